@@ -1,0 +1,58 @@
+package io.pgsluice.config;
+
+import java.util.ArrayList;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigValue;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.types.Password;
+import java.util.Set;
+import io.pgsluice.failure.SluiceException;
+import static java.util.stream.Collectors.joining;
+
+/** Everything that is wrong with a configuration, each problem on the setting that it concerns. */
+public final class Problems {
+  private final Map<String, List<String>> bySetting = new LinkedHashMap<>();
+
+  public void add(Setting<?> setting, String problem) {
+    add(setting.name(), problem);
+  }
+
+  public void add(String setting, String problem) {
+    bySetting.computeIfAbsent(setting, name -> new ArrayList<>()).add(problem);
+  }
+
+  public boolean concerns(Setting<?> setting) {
+    return bySetting.containsKey(setting.name());
+  }
+
+  public void throwIfAny() {
+    if (!bySetting.isEmpty()) {
+      throw SluiceException.fatal(
+          bySetting.entrySet().stream().map(entry -> entry.getKey() + ": " + String.join("\n", entry.getValue())).collect(joining("\n")));
+    }
+  }
+
+  /** Connect's validation reply. Secrets and the values of unknown settings are left out of it. */
+  public Config toConfig(ConfigDef definition, Map<String, String> typed) {
+    Set<String> names = new LinkedHashSet<>(definition.names());
+    names.addAll(bySetting.keySet());
+    List<ConfigValue> values = new ArrayList<>();
+    for (String name : names) {
+      ConfigDef.ConfigKey key = definition.configKeys().get(name);
+      Object value = null;
+      if (key != null) {
+        String text = typed.get(name);
+        value = text == null ? (key.hasDefault() ? key.defaultValue : null) : key.type == ConfigDef.Type.PASSWORD ? new Password(text) : text;
+      }
+      // Connect's refusal lists messages alone, so each one names its setting.
+      List<String> messages = new ArrayList<>();
+      bySetting.getOrDefault(name, List.of()).forEach(problem -> messages.add(name + ": " + problem));
+      values.add(new ConfigValue(name, value, List.of(), messages));
+    }
+    return new Config(values);
+  }
+}

@@ -1,0 +1,152 @@
+package io.pgsluice.config;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import org.apache.kafka.common.config.ConfigDef;
+import io.pgsluice.postgres.Dsn;
+import java.time.Duration;
+import java.util.HashMap;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.failure.SluiceException;
+import java.util.stream.Stream;
+import io.pgsluice.model.TableName;
+import java.util.TreeSet;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
+
+/** A connector's configuration, parsed once. A value that is wrong is a problem, and reads as its default. */
+public final class Settings {
+  public static final Setting<Dsn> DSN = Setting.secret("dsn", null, Dsn::parse,
+      "The database: a `postgres://user@host:5432/database` URL, a keyword/value string or a JDBC URL.");
+  public static final Setting<String> PASSWORD = Setting.secret("password", "", text -> text, "The password, which wins over one in `dsn`.");
+  public static final Setting<Duration> RETRY_TIMEOUT = Setting.duration("retry.timeout", "1h",
+      "How long to keep trying while the database is unreachable or busy, before the task fails.");
+
+  /** What Connect and its distributions read from a connector's configuration. */
+  public static final String CONNECT_SETTINGS =
+      "name|topics|topics\\.regex|transforms|predicates|(key|value|header)\\.converter(\\..+)?"
+          + "|(connector|tasks|transforms|predicates|errors|config|producer|consumer|admin|topic\\.creation"
+          + "|exactly\\.once|transaction|offsets|task|confluent|principal|openlineage)\\..+";
+
+  private static final Pattern CONNECT_SETTING = Pattern.compile(CONNECT_SETTINGS);
+  private static final String TABLE_PREFIX = "table.";
+
+  /** A setting for the tables that a pattern matches. */
+  public record ForTables(String key, TablePattern tables, Setting<?> setting, Object value) {}
+
+  private final Map<String, String> typed;
+  private final Map<String, Object> values = new HashMap<>();
+  private final List<ForTables> overrides = new ArrayList<>();
+
+  public Settings(List<Setting<?>> known, Map<String, String> typed, Problems problems) {
+    this.typed = new HashMap<>(typed);
+    List<String> names = known.stream().filter(setting -> setting.scope() != Setting.Scope.TABLE).map(Setting::name).toList();
+    for (Setting<?> setting : known) {
+      read(setting, setting.name(), problems)
+          .or(() -> Optional.ofNullable(setting.fallback()).map(setting::read))
+          .ifPresent(value -> values.put(setting.name(), value));
+    }
+    for (String key : new TreeSet<>(typed.keySet())) {
+      if (key.startsWith(TABLE_PREFIX) && key.indexOf('.', TABLE_PREFIX.length()) > 0) {
+        readOverride(known, key, problems);
+      } else if (!names.contains(key) && !CONNECT_SETTING.matcher(key).matches()) {
+        problems.add(key, known.stream().anyMatch(setting -> setting.name().equals(key))
+            ? "It applies to one table. Write table.<schema>.<table>." + key
+            : "There is no such setting." + Spelling.suggestion(key, Stream.concat(names.stream(), Stream.of("topics", "topics.regex", "tasks.max")).toList()));
+      }
+    }
+    // A table's own name wins over a wildcard.
+    overrides.sort(Comparator.comparing(override -> override.tables().wildcard()));
+  }
+
+  public static ConfigDef definition(List<Setting<?>> known) {
+    ConfigDef definition = new ConfigDef();
+    for (Setting<?> setting : known) {
+      if (setting.scope() != Setting.Scope.TABLE) {
+        boolean required = setting.fallback() == null;
+        definition.define(setting.name(), setting.type(), required ? ConfigDef.NO_DEFAULT_VALUE : setting.fallback(),
+            required ? Importance.HIGH : Importance.MEDIUM, setting.documentation());
+      }
+    }
+    return definition;
+  }
+
+  @SuppressWarnings("unchecked") // Each value came from its own setting's parser.
+  public <T> T get(Setting<T> setting) {
+    return (T) requireNonNull(values.get(setting.name()), setting.name());
+  }
+
+  @SuppressWarnings("unchecked") // As above.
+  public <T> T get(Setting<T> setting, TableName table) {
+    return overrides.stream()
+        .filter(override -> override.setting().equals(setting) && override.tables().matches(table))
+        .findFirst().map(override -> (T) override.value()).orElseGet(() -> get(setting));
+  }
+
+  public List<ForTables> overrides() {
+    return Collections.unmodifiableList(overrides);
+  }
+
+  /** One of Connect's own settings; empty when it is not set. */
+  public String connect(String name) {
+    return Objects.requireNonNullElse(typed.get(name), "").strip();
+  }
+
+  public Dsn dsn() {
+    // As typed: spaces at either end can be part of a password.
+    String password = typed.get(PASSWORD.name());
+    return password == null || password.isEmpty() ? get(DSN) : get(DSN).withPassword(password);
+  }
+
+  /** Opens a session for validation, or reports why not. */
+  public Optional<Session> tryConnect(Problems problems) {
+    if (problems.concerns(DSN)) {
+      return Optional.empty();
+    }
+    try {
+      Session session = Session.open(dsn());
+      if (session.majorVersion() >= 14) {
+        return Optional.of(session);
+      }
+      session.close();
+      problems.add(DSN, "The server runs Postgres " + session.majorVersion() + ". Upgrade it to 14 or later");
+    } catch (SluiceException e) {
+      boolean password = e.hasState("28P01") || (e.hasState("08004") && e.reason().contains("password"));
+      problems.add(password ? PASSWORD : DSN, e.reason() + (password ? " Check the user and the password" : " Check the host, the port, the database and the user"));
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Object> read(Setting<?> setting, String key, Problems problems) {
+    try {
+      return Optional.of(setting.read(typed.get(key)));
+    } catch (IllegalArgumentException e) {
+      problems.add(key, String.valueOf(e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  private void readOverride(List<Setting<?>> known, String key, Problems problems) {
+    List<Setting<?>> allowed = known.stream().filter(setting -> setting.scope() != Setting.Scope.CONNECTOR).toList();
+    for (Setting<?> setting : allowed) {
+      int end = key.length() - setting.name().length() - 1;
+      if (end > TABLE_PREFIX.length() && key.endsWith("." + setting.name())) {
+        try {
+          TablePattern tables = TablePattern.parse(key.substring(TABLE_PREFIX.length(), end));
+          read(setting, key, problems).ifPresent(value -> overrides.add(new ForTables(key, tables, setting, value)));
+        } catch (IllegalArgumentException e) {
+          problems.add(key, String.valueOf(e.getMessage()));
+        }
+        return;
+      }
+    }
+    problems.add(key, "There is no such setting. Write table.<schema>.<table>. and one of " + allowed.stream().map(Setting::name).collect(joining(", ")));
+  }
+}

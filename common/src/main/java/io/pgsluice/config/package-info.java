@@ -1,0 +1,5 @@
+/** Reading and checking settings as people type them. */
+@NullMarked
+package io.pgsluice.config;
+
+import org.jspecify.annotations.NullMarked;

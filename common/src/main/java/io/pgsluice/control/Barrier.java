@@ -1,0 +1,26 @@
+package io.pgsluice.control;
+
+import java.util.List;
+import io.pgsluice.model.Lsn;
+
+/**
+ * Closes one batch, between transactions, once Kafka has acknowledged all of its records.
+ *
+ * @param history names the line of LSNs that {@code from} and {@code to} belong to
+ * @param from the batch holds the transactions whose commit LSN is at least this
+ * @param to and is below this
+ * @param asOfMillis the time up to which the batch brings a copy
+ * @param bytes about how large its rows are
+ */
+public record Barrier(
+    String prefix, String history, BatchId batch, Lsn from, Lsn to, long asOfMillis, long bytes,
+    List<Span> spans, List<ReadStep> reads, List<Notice> notices) {
+
+  public Barrier acknowledged(long rowBytes, List<Span> rowSpans) {
+    return new Barrier(prefix, history, batch, from, to, asOfMillis, rowBytes, rowSpans, reads, notices);
+  }
+
+  public long records() {
+    return spans.stream().mapToLong(Span::records).sum();
+  }
+}

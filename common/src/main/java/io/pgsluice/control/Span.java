@@ -1,0 +1,6 @@
+package io.pgsluice.control;
+
+import io.pgsluice.model.TableName;
+
+/** A batch's records on one partition, tombstones aside. */
+public record Span(TableName table, String topic, int partition, long lastOffset, long records) {}

@@ -1,0 +1,53 @@
+package io.pgsluice.failure;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** A failure whose message names the cause and the remedy, and never holds a row value. */
+public final class SluiceException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final boolean retriable;
+  private final String sqlState;
+
+  SluiceException(String message, boolean retriable, String sqlState, @Nullable Throwable cause) {
+    super(message, cause);
+    this.retriable = retriable;
+    this.sqlState = sqlState;
+  }
+
+  public static SluiceException fatal(String message) {
+    return new SluiceException(message, false, "", null);
+  }
+
+  public static SluiceException retriable(String message) {
+    return new SluiceException(message, true, "", null);
+  }
+
+  public boolean retriable() {
+    return retriable;
+  }
+
+  public boolean hasState(String... states) {
+    return Arrays.asList(states).contains(sqlState);
+  }
+
+  public boolean lockTimedOut() {
+    return hasState("55P03");
+  }
+
+  /** Whether the statement met a table, column, type, function or right that is gone. */
+  public boolean catalogMoved() {
+    return hasState("42P01", "42703", "42704", "42883", "42501", "3F000");
+  }
+
+  public String reason() {
+    return requireNonNull(getMessage());
+  }
+
+  /** The same failure, led by what was being done. */
+  public SluiceException during(String activity) {
+    return new SluiceException(activity + ": " + getMessage(), retriable, sqlState, this);
+  }
+}

@@ -1,0 +1,42 @@
+package io.pgsluice.model;
+
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * One row event.
+ *
+ * @param before the old key or old row of a delete, and of an update where the log has one
+ * @param after the new row, except for a delete or a truncation
+ */
+public record Change(TableDefinition definition, Op op, @Nullable Row before, @Nullable Row after, Commit commit) {
+
+  public Row oldRow() {
+    return requireNonNull(before);
+  }
+
+  public Row newRow() {
+    return requireNonNull(after);
+  }
+
+  /** The key that the row had before this change, or was created with. */
+  public Key oldKey() {
+    return definition.keyOf(before != null ? before : newRow());
+  }
+
+  public Key newKey() {
+    return definition.keyOf(newRow());
+  }
+
+  public boolean changesKey() {
+    return op == Op.UPDATE && before != null && definition.keyed() && !oldKey().equals(newKey());
+  }
+
+  public Change withAfter(Row row) {
+    return new Change(definition, op, before, row, commit);
+  }
+
+  public long weight() {
+    return 64 + (before == null ? 0 : before.weight()) + (after == null ? 0 : after.weight());
+  }
+}

@@ -1,0 +1,42 @@
+package io.pgsluice.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.pgsluice.failure.SluiceException;
+
+/**
+ * The shape of a table's rows. Row records name it by {@code id}, a hash of the rest.
+ *
+ * @param key the positions of the key's columns; empty for a keyless table
+ */
+public record TableDefinition(String id, TableName table, String topic, List<Column> columns, List<Integer> key) {
+
+  public static TableDefinition of(TableName table, String topic, List<Column> columns, List<Integer> key) {
+    String id = Digest.of(Json.write(List.of(table, topic, columns, key)), 16);
+    return new TableDefinition(id, table, topic, List.copyOf(columns), List.copyOf(key));
+  }
+
+  public boolean keyed() {
+    return !key.isEmpty();
+  }
+
+  public Key keyOf(Row row) {
+    String[] cells = new String[key.size()];
+    for (int i = 0; i < cells.length; i++) {
+      cells[i] = row.cell(key.get(i));
+      if (cells[i] == null) {
+        throw SluiceException.fatal("A row of " + table + " came without its key. Check the replica identity of the table and its partitions, then reset the source's offsets");
+      }
+    }
+    return new Key(List.of(cells));
+  }
+
+  /** A row that holds this key and nothing else. */
+  public Row rowOf(Key value) {
+    @Nullable String[] cells = new String[columns.size()];
+    for (int i = 0; i < key.size(); i++) {
+      cells[key.get(i)] = value.cells().get(i);
+    }
+    return Row.of(cells);
+  }
+}

@@ -1,0 +1,55 @@
+package io.pgsluice.wire;
+
+import io.pgsluice.control.Barrier;
+import java.util.function.Consumer;
+import io.pgsluice.model.Json;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import io.pgsluice.failure.SluiceException;
+import org.apache.kafka.connect.data.Struct;
+import io.pgsluice.model.TableDefinition;
+
+/** The values on the control topic: a version, a kind, and a JSON body that no converter alters. */
+public final class ControlRecords {
+  private static final int VERSION = 1;
+  private static final String VERSION_FIELD = "sluice_control";
+  private static final String BARRIER = "barrier";
+  private static final String DEFINITION = "definition";
+  private static final Schema SCHEMA = SchemaBuilder.struct().name("io.pgsluice.Control")
+      .field(VERSION_FIELD, Schema.INT32_SCHEMA).field("kind", Schema.STRING_SCHEMA).field("body", Schema.STRING_SCHEMA).build();
+
+  private ControlRecords() {}
+
+  public static String topic(String prefix) {
+    return prefix + ".control";
+  }
+
+  public static Struct of(Barrier barrier) {
+    return value(BARRIER, barrier);
+  }
+
+  public static Struct of(TableDefinition definition) {
+    return value(DEFINITION, definition);
+  }
+
+  /** Hands the value to the consumer of its kind. Returns false if it is not a control record. */
+  public static boolean read(Object value, Consumer<TableDefinition> definitions, Consumer<Barrier> barriers) {
+    if (!(Fields.get(value, VERSION_FIELD) instanceof Number version)) {
+      return false;
+    }
+    Object kind = Fields.require(value, "kind");
+    String body = Fields.require(value, "body").toString();
+    if (version.intValue() == VERSION && kind.equals(BARRIER)) {
+      barriers.accept(Json.read(body, Barrier.class));
+    } else if (version.intValue() == VERSION && kind.equals(DEFINITION)) {
+      definitions.accept(Json.read(body, TableDefinition.class));
+    } else {
+      throw SluiceException.fatal("A control record has a format that only a later pgsluice knows. Upgrade the sink");
+    }
+    return true;
+  }
+
+  private static Struct value(String kind, Object body) {
+    return new Struct(SCHEMA).put(VERSION_FIELD, VERSION).put("kind", kind).put("body", Json.write(body));
+  }
+}

@@ -1,0 +1,5 @@
+/** Row and control records, as Connect's converters see them. */
+@NullMarked
+package io.pgsluice.wire;
+
+import org.jspecify.annotations.NullMarked;
