@@ -24,23 +24,26 @@ public final class SessionHolder implements AutoCloseable {
       current.execute(setup);
     }
     if (closed || current == null) {
-      interrupt();
+      release();
       throw SluiceException.retriable("The task is stopping");
     }
     return current;
   }
 
-  /** Ends the current session, if any. */
-  public void interrupt() {
+  /** Closes the session for now. */
+  public void release() {
     Session current = session;
     if (current != null) {
-      current.abort();
+      current.close();
     }
   }
 
   @Override
   public void close() {
     closed = true;
-    interrupt();
+    Session current = session;
+    if (current != null) {
+      current.abort();
+    }
   }
 }

@@ -1,0 +1,55 @@
+package io.pgsluice.source;
+
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.pgsluice.source.slot.Preflight;
+import io.pgsluice.config.Problems;
+import io.pgsluice.config.Settings;
+import io.pgsluice.source.config.SourceConfig;
+import org.apache.kafka.connect.source.SourceConnector;
+import org.apache.kafka.connect.connector.Task;
+import io.pgsluice.config.Version;
+
+/** Copies Postgres tables and their changes into Kafka. */
+public final class PostgresSourceConnector extends SourceConnector {
+  private Map<String, String> properties = Map.of();
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public ConfigDef config() {
+    return Settings.definition(SourceConfig.ALL);
+  }
+
+  @Override
+  public Config validate(Map<String, String> typed) {
+    Problems problems = new Problems();
+    Preflight.check(new SourceConfig(typed, problems), problems);
+    return problems.toConfig(config(), typed);
+  }
+
+  @Override
+  public void start(Map<String, String> typed) {
+    properties = new HashMap<>(typed);
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return PostgresSourceTask.class;
+  }
+
+  /** A slot has one reader; reads run in parallel within that task. */
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return List.of(properties);
+  }
+
+  @Override
+  public void stop() {}
+}

@@ -1,0 +1,65 @@
+package io.pgsluice.source;
+
+import org.apache.kafka.connect.errors.ConnectException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.run.Pipeline;
+import io.pgsluice.config.Problems;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.config.SourceConfig;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import io.pgsluice.config.Version;
+import static java.util.Objects.requireNonNull;
+
+/** Adapts Connect's lifecycle to the pipeline, which runs on threads of its own. */
+public final class PostgresSourceTask extends SourceTask {
+  private @Nullable Outbox outbox;
+  private @Nullable Pipeline pipeline;
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public void start(Map<String, String> properties) {
+    Problems problems = new Problems();
+    SourceConfig config = new SourceConfig(properties, problems);
+    problems.throwIfAny();
+    outbox = new Outbox(config.prefix());
+    pipeline = new Pipeline(config, outbox, () -> storedOffset(config.prefix()));
+    pipeline.start();
+  }
+
+  @Override
+  public @Nullable List<SourceRecord> poll() {
+    List<SourceRecord> records = requireNonNull(outbox).poll();
+    return records.isEmpty() ? null : records;
+  }
+
+  @Override
+  public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    requireNonNull(outbox).acknowledge(record, metadata);
+  }
+
+  @Override
+  public void stop() {
+    if (pipeline != null) {
+      pipeline.stop();
+    }
+  }
+
+  private Optional<ResumePoint> storedOffset(String prefix) {
+    try {
+      return Optional.ofNullable(context.offsetStorageReader().offset(Outbox.sourcePartition(prefix))).map(ResumePoint::fromOffset);
+    } catch (ConnectException e) {
+      throw SluiceException.retriable("Cannot read Connect's stored offsets: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.pgsluice.source.emit;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import io.pgsluice.control.Barrier;
+import io.pgsluice.wire.ControlRecords;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import io.pgsluice.source.order.ResumePoint;
+import org.apache.kafka.connect.data.Schema;
+import io.pgsluice.failure.SluiceException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.data.Struct;
+
+/**
+ * Hands records from the run's thread to Connect's, and releases each barrier once its batch is acknowledged.
+ *
+ * <p><b>Bounded:</b> a record counts against a budget from {@link #add} until its acknowledgement.
+ *
+ * <p><b>Once:</b> every record carries the resume point of the last barrier handed over before it.
+ * Connect stores an offset only when all earlier records are in Kafka, so that barrier is too.
+ */
+public final class Outbox {
+  private static final long BUDGET = 24 << 20;
+  private static final int MOST_PER_POLL = 2048;
+  private static final long POLL_MILLIS = 200;
+
+  private record Closed(Tally tally, Barrier barrier, ResumePoint resumePoint) {}
+
+  /** Connect passes the same object back with the acknowledgement. */
+  private static final class Tracked extends SourceRecord {
+    final Outgoing outgoing;
+
+    Tracked(Map<String, ?> source, Map<String, ?> offset, Outgoing record) {
+      super(source, offset, record.topic(), record.partition(), schema(record.key()), record.key(), schema(record.value()), record.value());
+      this.outgoing = record;
+    }
+
+    private static @Nullable Schema schema(@Nullable Struct struct) {
+      return struct == null ? null : struct.schema();
+    }
+  }
+
+  private final Map<String, String> source;
+  private final String controlTopic;
+  private final Deque<Outgoing> records = new ArrayDeque<>();
+  private final Deque<Closed> barriers = new ArrayDeque<>();
+  private @Nullable ResumePoint handedOver;
+  private Map<String, ?> offset = Map.of();
+  private long inFlight;
+  private @Nullable RuntimeException failure;
+  private boolean stopped;
+
+  public Outbox(String prefix) {
+    source = sourcePartition(prefix);
+    controlTopic = ControlRecords.topic(prefix);
+  }
+
+  /** One entry only: its JSON is the offset's key, and a larger map has no fixed order. */
+  public static Map<String, String> sourcePartition(String prefix) {
+    return Map.of("prefix", prefix);
+  }
+
+  synchronized void add(List<Outgoing> added) {
+    while (inFlight > BUDGET && !stopped) {
+      pause(0);
+    }
+    for (Outgoing record : added) {
+      record.tally().expect(record.weight());
+      inFlight += record.weight();
+    }
+    records.addAll(added);
+    notifyAll();
+  }
+
+  synchronized void close(Tally tally, Barrier barrier, ResumePoint resumePoint) {
+    barriers.add(new Closed(tally, barrier, resumePoint));
+    notifyAll();
+  }
+
+  /** Drops what a failed run left, and returns the point from which the next one can go on. */
+  public synchronized Optional<ResumePoint> rewind() {
+    records.forEach(record -> inFlight -= record.weight());
+    records.clear();
+    barriers.clear();
+    return Optional.ofNullable(handedOver);
+  }
+
+  /** Waits a moment for records, and never for acknowledgements. */
+  public synchronized List<SourceRecord> poll() {
+    if (records.isEmpty() && !barrierReady() && failure == null) {
+      pause(POLL_MILLIS);
+    }
+    if (failure != null) {
+      throw failure;
+    }
+    List<SourceRecord> polled = new ArrayList<>();
+    while (barrierReady()) {
+      Closed closed = barriers.remove();
+      handedOver = closed.resumePoint();
+      offset = closed.resumePoint().toOffset();
+      Struct value = ControlRecords.of(closed.tally().complete(closed.barrier()));
+      polled.add(new SourceRecord(source, offset, controlTopic, 0, value.schema(), value));
+    }
+    while (!records.isEmpty() && polled.size() < MOST_PER_POLL) {
+      polled.add(new Tracked(source, offset, records.remove()));
+    }
+    return polled;
+  }
+
+  /** {@code where} is null if a transform dropped the record. */
+  public synchronized void acknowledge(SourceRecord record, @Nullable RecordMetadata where) {
+    if (record.value() != null && (where == null || !where.topic().equals(record.topic()))) {
+      // Its batch stays open, so no barrier and no resume point gets past it.
+      fail(SluiceException.fatal("A transform dropped or rerouted a record of " + record.topic() + ", which sinks would miss. Remove the transform from the source"));
+    } else if (record instanceof Tracked tracked) {
+      Outgoing outgoing = tracked.outgoing;
+      outgoing.tally().acknowledge(outgoing.counted(), where);
+      boolean roomMade = inFlight > BUDGET && inFlight - outgoing.weight() <= BUDGET;
+      inFlight -= outgoing.weight();
+      if (roomMade || outgoing.tally().settled()) {
+        notifyAll();
+      }
+    }
+  }
+
+  /** Makes the next poll throw. */
+  public synchronized void fail(RuntimeException cause) {
+    if (failure == null) {
+      failure = cause;
+    }
+    notifyAll();
+  }
+
+  public synchronized void stop() {
+    stopped = true;
+    notifyAll();
+  }
+
+  private boolean barrierReady() {
+    return !barriers.isEmpty() && barriers.element().tally().settled();
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // Callers check again.
+  private void pause(long millis) {
+    try {
+      wait(millis);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      stopped = true;
+    }
+  }
+}

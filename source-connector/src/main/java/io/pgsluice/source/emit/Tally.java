@@ -1,0 +1,50 @@
+package io.pgsluice.source.emit;
+
+import java.util.ArrayList;
+import io.pgsluice.control.Barrier;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import io.pgsluice.control.Span;
+import io.pgsluice.model.TableName;
+import org.apache.kafka.common.TopicPartition;
+
+/** Counts what Kafka has acknowledged of one batch. */
+final class Tally {
+  private static final class Count {
+    long lastOffset;
+    long records;
+  }
+
+  private final Map<TableName, Map<TopicPartition, Count>> counts = new LinkedHashMap<>();
+  private long outstanding;
+  private long bytes;
+
+  void expect(long weight) {
+    outstanding++;
+    bytes += weight;
+  }
+
+  /** {@code table} is null for a record that no sink counts. */
+  void acknowledge(@Nullable TableName table, @Nullable RecordMetadata where) {
+    outstanding--;
+    if (table != null && where != null) {
+      Count count = counts.computeIfAbsent(table, name -> new LinkedHashMap<>()).computeIfAbsent(new TopicPartition(where.topic(), where.partition()), partition -> new Count());
+      count.lastOffset = Math.max(count.lastOffset, where.offset());
+      count.records++;
+    }
+  }
+
+  boolean settled() {
+    return outstanding == 0;
+  }
+
+  Barrier complete(Barrier barrier) {
+    List<Span> spans = new ArrayList<>();
+    counts.forEach((table, partitions) -> partitions.forEach((partition, count) ->
+        spans.add(new Span(table, partition.topic(), partition.partition(), count.lastOffset, count.records))));
+    return barrier.acknowledged(bytes, spans);
+  }
+}

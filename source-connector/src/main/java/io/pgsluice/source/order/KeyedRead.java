@@ -1,0 +1,191 @@
+package io.pgsluice.source.order;
+
+import java.util.ArrayDeque;
+import io.pgsluice.control.BatchId;
+import io.pgsluice.model.Change;
+import io.pgsluice.source.read.Chunk;
+import java.util.concurrent.CompletableFuture;
+import java.util.Deque;
+import io.pgsluice.model.Key;
+import io.pgsluice.source.read.KeyRange;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.pgsluice.model.Snapshot;
+import io.pgsluice.source.table.SourceTable;
+import java.util.stream.Stream;
+import io.pgsluice.source.read.TableReader;
+
+/**
+ * Reads a keyed table in chunks while its changes flow.
+ *
+ * <p>A chunk is emitted once the stream has passed its snapshot, patched with the changes that the
+ * snapshot missed, so its rows are as they stand at that point of the log. Ranges are emitted in
+ * key order, so one key says how far the read has come.
+ */
+final class KeyedRead implements TableRead {
+  /** A query under way. Its snapshot will see at least what {@code floor} does. */
+  private record Query(CompletableFuture<Chunk> chunk, Snapshot floor) {
+    Snapshot snapshot() {
+      return chunk.isDone() ? chunk.join().snapshot() : floor;
+    }
+
+    boolean ready(OpenBatch batch) {
+      return chunk.isDone() && batch.passed(chunk.join().watermark());
+    }
+  }
+
+  private record RangeQuery(KeyRange range, Query query) {}
+
+  private record KeyQuery(List<Key> keys, Query query) {}
+
+  private final SourceTable table;
+  private final TableReader reader;
+  private final int chunkRows;
+  private final String id;
+  private final Deque<RangeQuery> ranges = new ArrayDeque<>();
+  private KeyQueue queue = new KeyQueue();
+  private @Nullable BatchId lastStep;
+  private @Nullable Key after;
+  private boolean rangesDone;
+  private @Nullable Journal journal;
+  private @Nullable RangePlan plan;
+  private @Nullable KeyQuery keyQuery;
+
+  KeyedRead(SourceTable table, TableReader reader, int chunkRows, String id) {
+    this.table = table;
+    this.reader = reader;
+    this.chunkRows = chunkRows;
+    this.id = id;
+  }
+
+  static KeyedRead resume(SourceTable table, TableReader reader, int chunkRows, TableProgress.Bookmark bookmark) {
+    KeyedRead read = new KeyedRead(table, reader, chunkRows, bookmark.id());
+    read.lastStep = bookmark.lastStep();
+    read.after = bookmark.after();
+    read.rangesDone = bookmark.rangesDone();
+    bookmark.queue().forEach(read.queue::add);
+    return read;
+  }
+
+  @Override
+  public void observe(Change change) {
+    if (journal != null) {
+      journal.add(change);
+    }
+    // Only Postgres can order keys, so while any range is unread the old key counts as unread.
+    if (change.changesKey() && change.newRow().partial() && (!rangesDone || queue.contains(change.oldKey()))) {
+      queue.add(change.newKey());
+    }
+    if (queue.overflowed()) {
+      cancel();
+      queue = new KeyQueue();
+      after = null;
+      rangesDone = false;
+    }
+  }
+
+  @Override
+  public boolean aboutToBegin() {
+    return lastStep == null;
+  }
+
+  @Override
+  public boolean advance(OpenBatch batch, int lanes) {
+    if (lastStep == null) {
+      step(batch, false);
+    }
+    if (journal != null && journal.overflowed()) {
+      cancel();
+    }
+    Journal changes = journal == null ? new Journal(table, reader) : journal;
+    journal = changes;
+    if (!changes.settled()) {
+      return false;
+    }
+    advanceRanges(batch, changes, lanes);
+    advanceQueue(batch, changes);
+    if (rangesDone && queue.empty()) {
+      step(batch, true);
+      return true;
+    }
+    List<Snapshot> inUse = queries().map(Query::snapshot).toList();
+    inUse.forEach(changes::learn);
+    changes.prune(inUse);
+    return false;
+  }
+
+  @Override
+  public Optional<TableProgress.Bookmark> bookmark() {
+    return Optional.ofNullable(lastStep).map(step -> new TableProgress.Bookmark(id, step, after, rangesDone, queue.keys()));
+  }
+
+  /** Drops what is under way. The read can go on from what it has emitted. */
+  @Override
+  public void cancel() {
+    queries().forEach(query -> query.chunk().cancel(false));
+    ranges.clear();
+    keyQuery = null;
+    plan = null;
+    journal = null;
+  }
+
+  private void advanceRanges(OpenBatch batch, Journal changes, int lanes) {
+    if (rangesDone) {
+      return;
+    }
+    RangePlan planner = plan == null ? new RangePlan(table, reader, after, chunkRows) : plan;
+    plan = planner;
+    if (!ranges.isEmpty() && ranges.getFirst().query().ready(batch)) {
+      RangeQuery first = ranges.removeFirst();
+      Chunk chunk = first.query().chunk().join();
+      planner.learn(chunk);
+      emit(batch, changes, chunk);
+      after = chunk.complete() ? first.range().through() : table.definition().keyOf(chunk.rows().get(chunk.rows().size() - 1));
+      if (!chunk.complete()) {
+        ranges.addFirst(query(new KeyRange(after, first.range().through()), changes));
+      }
+    }
+    if (ranges.size() < lanes) {
+      planner.next().ifPresent(range -> ranges.addLast(query(range, changes)));
+    }
+    rangesDone = ranges.isEmpty() && planner.exhausted();
+  }
+
+  private void advanceQueue(OpenBatch batch, Journal changes) {
+    KeyQuery asked = keyQuery;
+    if (asked != null && asked.query().ready(batch)) {
+      Chunk chunk = asked.query().chunk().join();
+      PatchedChunk patched = emit(batch, changes, chunk);
+      if (chunk.complete()) {
+        asked.keys().stream().filter(key -> !patched.incomplete().contains(key)).forEach(queue::remove);
+      }
+      patched.rows().forEach(row -> queue.remove(table.definition().keyOf(row)));
+      keyQuery = null;
+    }
+    if (keyQuery == null && !queue.empty()) {
+      keyQuery = new KeyQuery(queue.keys(), new Query(reader.keys(table, queue.keys()), changes.latest()));
+    }
+  }
+
+  private RangeQuery query(KeyRange range, Journal changes) {
+    return new RangeQuery(range, new Query(reader.range(table, range), changes.latest()));
+  }
+
+  private PatchedChunk emit(OpenBatch batch, Journal changes, Chunk chunk) {
+    changes.learn(chunk.snapshot());
+    PatchedChunk patched = PatchedChunk.of(table.definition(), chunk.rows(), changes.missedBy(chunk.snapshot()));
+    step(batch, false);
+    batch.addRead(table.definition(), patched.rows());
+    return patched;
+  }
+
+  private void step(OpenBatch batch, boolean last) {
+    batch.step(table, id, lastStep, null, last);
+    lastStep = batch.id();
+  }
+
+  private Stream<Query> queries() {
+    return Stream.concat(ranges.stream().map(RangeQuery::query), Stream.ofNullable(keyQuery).map(KeyQuery::query));
+  }
+}

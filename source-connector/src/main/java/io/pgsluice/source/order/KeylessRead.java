@@ -1,0 +1,106 @@
+package io.pgsluice.source.order;
+
+import io.pgsluice.control.BatchId;
+import io.pgsluice.model.Change;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.pgsluice.model.Op;
+import java.util.Optional;
+import io.pgsluice.model.Row;
+import io.pgsluice.source.read.Scan;
+import io.pgsluice.model.Snapshot;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.read.TableReader;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Reads a keyless table under one snapshot, which it sends along: the sink adds the changes that
+ * the snapshot does not see. So it must begin before the first of those, and end after the last of
+ * the others.
+ */
+final class KeylessRead implements TableRead {
+  private final SourceTable table;
+  private final TableReader reader;
+  private final String id;
+  private @Nullable Journal journal;
+  private @Nullable Scan scan;
+  private @Nullable BatchId lastStep;
+
+  KeylessRead(SourceTable table, TableReader reader, String id) {
+    this.table = table;
+    this.reader = reader;
+    this.id = id;
+  }
+
+  @Override
+  public void observe(Change change) {
+    if (journal != null) {
+      journal.add(change);
+    } else if (change.op() == Op.TRUNCATE && scan != null) {
+      scan.abort("it was truncated");
+    }
+  }
+
+  @Override
+  public boolean aboutToBegin() {
+    return lastStep == null && scan != null && scan.snapshot().isDone();
+  }
+
+  @Override
+  public boolean advance(OpenBatch batch, int lanes) {
+    if (lastStep == null) {
+      tryToBegin(batch);
+      return false;
+    }
+    Scan running = requireNonNull(scan);
+    // In this order: the watermark follows the last piece, and throws if the scan failed.
+    boolean passed = running.watermark().isDone() && batch.passed(running.watermark().join());
+    Optional<List<Row>> piece = running.take();
+    boolean last = passed && piece.isEmpty();
+    if (last || piece.isPresent()) {
+      batch.step(table, id, lastStep, null, last);
+      lastStep = batch.id();
+      piece.ifPresent(rows -> batch.addRead(table.definition(), rows));
+    }
+    return last;
+  }
+
+  @Override
+  public Optional<TableProgress.Bookmark> bookmark() {
+    return Optional.empty();
+  }
+
+  @Override
+  public void cancel() {
+    if (scan != null) {
+      scan.abort("it is no longer needed");
+      scan = null;
+    }
+  }
+
+  private void tryToBegin(OpenBatch batch) {
+    if (journal == null || journal.overflowed()) {
+      cancel();
+      journal = new Journal(table, reader);
+    }
+    if (!journal.settled()) {
+      return;
+    }
+    if (scan == null) {
+      scan = reader.scan(table);
+    } else if (scan.watermark().isCompletedExceptionally()) {
+      scan.watermark().join();
+    } else if (scan.snapshot().isDone() && !batch.touches(table.name())) {
+      Snapshot snapshot = scan.snapshot().join();
+      if (journal.missedBy(snapshot).isEmpty()) {
+        batch.step(table, id, null, snapshot, false);
+        lastStep = batch.id();
+        journal = null;
+      } else {
+        journal.learn(snapshot);
+        journal.prune(List.of());
+        cancel();
+      }
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package io.pgsluice.source.order;
+
+import io.pgsluice.control.Barrier;
+import io.pgsluice.control.BatchId;
+import io.pgsluice.model.Change;
+import java.util.Collection;
+import io.pgsluice.model.Commit;
+import java.util.HashSet;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.pgsluice.source.pgoutput.LogEvent;
+import io.pgsluice.model.Lsn;
+import java.util.Map;
+import io.pgsluice.control.Notice;
+import org.jspecify.annotations.Nullable;
+import io.pgsluice.model.Op;
+import io.pgsluice.control.ReadStep;
+import io.pgsluice.model.Row;
+import java.util.Set;
+import io.pgsluice.model.Snapshot;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+
+/** The batch being filled, and the stream's position. */
+final class OpenBatch {
+  private final Output output;
+  private final InstantSource clock;
+  private final Map<TableName, ReadStep> steps = new LinkedHashMap<>();
+  private final Map<TableName, Notice> notices = new LinkedHashMap<>();
+  private final Set<TableName> withRows = new HashSet<>();
+  private BatchId id;
+  private Lsn from;
+  private Lsn position;
+  private long lastCommitMillis;
+  private long openedMillis;
+
+  OpenBatch(String run, Lsn start, Output output, InstantSource clock) {
+    this.output = output;
+    this.clock = clock;
+    id = new BatchId(run, 0);
+    from = start;
+    position = start;
+    openedMillis = clock.millis();
+  }
+
+  BatchId id() {
+    return id;
+  }
+
+  Lsn from() {
+    return from;
+  }
+
+  Lsn position() {
+    return position;
+  }
+
+  boolean passed(Lsn point) {
+    return !position.before(point);
+  }
+
+  void reach(LogEvent.Reached reached) {
+    position = position.max(reached.position());
+    lastCommitMillis = Math.max(lastCommitMillis, reached.commitMillis());
+  }
+
+  void add(Change change) {
+    withRows.add(change.definition().table());
+    output.add(id, change);
+  }
+
+  void addRead(TableDefinition definition, Collection<Row> rows) {
+    Commit now = new Commit(position, 0, clock.millis());
+    rows.forEach(row -> add(new Change(definition, Op.READ, null, row, now)));
+  }
+
+  /** Makes this batch a step of the read, which begins here if there is no {@code previous} step. */
+  void step(SourceTable table, String read, @Nullable BatchId previous, @Nullable Snapshot snapshot, boolean last) {
+    TableDefinition definition = table.definition();
+    output.define(definition);
+    ReadStep earlier = id.equals(previous) ? steps.get(table.name()) : null;
+    steps.put(table.name(), new ReadStep(table.name(), definition.topic(), read, definition.id(),
+        earlier == null ? previous : earlier.previous(), earlier == null ? snapshot : earlier.snapshot(), table.catalog().estimatedRows(), last));
+  }
+
+  void notice(Notice notice) {
+    notices.put(notice.table(), notice);
+    // A sink takes notices before steps, and must not revive a read that the notice ends.
+    if (notice.interrupted()) {
+      steps.remove(notice.table());
+    }
+  }
+
+  /** A read begins in a batch that has nothing of its table yet, so that a sink can take batches whole. */
+  boolean touches(TableName table) {
+    return withRows.contains(table) || steps.containsKey(table);
+  }
+
+  boolean empty() {
+    return withRows.isEmpty() && steps.isEmpty() && notices.isEmpty();
+  }
+
+  long ageMillis() {
+    return clock.millis() - openedMillis;
+  }
+
+  void close(String prefix, ResumePoint resumePoint) {
+    long asOf = lastCommitMillis == 0 ? clock.millis() : lastCommitMillis;
+    output.close(new Barrier(prefix, resumePoint.history(), id, from, position, asOf, 0, List.of(), List.copyOf(steps.values()), List.copyOf(notices.values())), resumePoint);
+    steps.clear();
+    notices.clear();
+    withRows.clear();
+    id = id.next();
+    from = position;
+    lastCommitMillis = 0;
+    openedMillis = clock.millis();
+  }
+}

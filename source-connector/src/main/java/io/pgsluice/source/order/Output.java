@@ -1,0 +1,18 @@
+package io.pgsluice.source.order;
+
+import io.pgsluice.control.Barrier;
+import io.pgsluice.control.BatchId;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.TableDefinition;
+
+/** Where batches go. */
+public interface Output {
+  /** Makes a definition known before the barrier that names it. */
+  void define(TableDefinition definition);
+
+  /** Adds to the open batch, waiting if too much is in flight. */
+  void add(BatchId batch, Change change);
+
+  /** Closes the open batch. The barrier has no spans yet. */
+  void close(Barrier barrier, ResumePoint resumePoint);
+}

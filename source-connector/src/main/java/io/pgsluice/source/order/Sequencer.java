@@ -1,0 +1,169 @@
+package io.pgsluice.source.order;
+
+import java.util.concurrent.CompletionException;
+import java.util.HashSet;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import io.pgsluice.source.pgoutput.LogEvent;
+import io.pgsluice.source.table.Look;
+import io.pgsluice.model.Lsn;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.pgsluice.source.read.ReadAborted;
+import java.util.Set;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.model.TableName;
+import io.pgsluice.source.read.TableReader;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Puts the log's transactions and the reads' rows in one order, and cuts it into batches.
+ *
+ * <p><b>Whole:</b> rows of a read are emitted, and batches closed, only between transactions.
+ *
+ * <p><b>Fresh reads:</b> no read advances before the stream has passed the run's first look, which
+ * no earlier run can have reached. So a sink may ignore the steps of any batch that starts below
+ * its applied position: they come from a run that has been replaced.
+ */
+public final class Sequencer {
+  private static final long BATCH_MILLIS = 40;
+  private static final long HEARTBEAT_MILLIS = 10_000;
+
+  private final SourceConfig config;
+  private final TableReader reader;
+  private final Runnable lookAgain;
+  private final String history;
+  private final OpenBatch batch;
+  private final Map<TableName, TrackedTable> tables = new LinkedHashMap<>();
+  private final Set<TrackedTable> busy = new LinkedHashSet<>();
+  private final Set<TrackedTable> reading = new LinkedHashSet<>();
+  private @Nullable Lsn firstLook;
+  private int readsStarted;
+  private boolean inTransaction;
+  private boolean workDue;
+
+  /** Emits the run's first, empty barrier. The first {@link #seen} must come before any event. */
+  public Sequencer(SourceConfig config, String run, ResumePoint start, TableReader reader, Output output, Runnable lookAgain, InstantSource clock) {
+    this.config = config;
+    this.reader = reader;
+    this.lookAgain = lookAgain;
+    this.history = start.history();
+    this.batch = new OpenBatch(run, start.position(), output, clock);
+    start.tables().forEach(stored -> tables.put(stored.table(), new TrackedTable(stored)));
+    batch.close(config.prefix(), start);
+  }
+
+  public void seen(Look look) {
+    if (firstLook == null) {
+      firstLook = look.position();
+    }
+    Set<TableName> gone = new HashSet<>(tables.keySet());
+    for (SourceTable table : look.tables()) {
+      gone.remove(table.name());
+      tables.computeIfAbsent(table.name(), name -> TrackedTable.unread(table))
+          .seen(table, look.position(), bookmark -> KeyedRead.resume(table, reader, chunkRows(table), bookmark));
+    }
+    gone.forEach(name -> tracked(name).gone());
+    busy.addAll(tables.values());
+  }
+
+  public void accept(LogEvent event) {
+    if (event instanceof LogEvent.Changed changed) {
+      inTransaction = true;
+      if (!tracked(changed.table().name()).observe(changed.change())) {
+        doubt(changed.table().name());
+      }
+      batch.add(changed.change());
+    } else if (event instanceof LogEvent.Reached reached) {
+      inTransaction = false;
+      batch.reach(reached);
+      workIfDue();
+    } else {
+      doubt(((LogEvent.Lost) event).table());
+    }
+  }
+
+  /** Moves reads on and closes the batch if it is due: now, or when the open transaction ends. */
+  public void tick() {
+    workDue = true;
+    workIfDue();
+  }
+
+  /** Whether only the log can bring more work. */
+  public boolean idle() {
+    return busy.isEmpty() && batch.empty();
+  }
+
+  private void workIfDue() {
+    if (!workDue || inTransaction) {
+      return;
+    }
+    workDue = false;
+    boolean fresh = !batch.from().before(requireNonNull(firstLook));
+    busy.forEach(table -> table.tell(batch, fresh));
+    if (fresh) {
+      advanceReads();
+    }
+    busy.stream().filter(TrackedTable::forgettable).forEach(table -> tables.remove(table.name()));
+    busy.removeIf(TrackedTable::atRest);
+    if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : BATCH_MILLIS) || (!fresh && batch.passed(firstLook))) {
+      closeBatch();
+    }
+  }
+
+  private void advanceReads() {
+    int lanes = config.settings().get(SourceConfig.MAX_CONNECTIONS);
+    reading.removeIf(table -> !table.readable(batch.position()));
+    for (TrackedTable table : busy) {
+      if (reading.size() < lanes && table.readable(batch.position())) {
+        reading.add(table);
+      }
+    }
+    for (TrackedTable table : reading) {
+      TableRead read = table.read(this::newRead);
+      if (read.aboutToBegin() && batch.touches(table.name())) {
+        closeBatch();
+      }
+      try {
+        if (read.advance(batch, lanes / reading.size())) {
+          table.loaded();
+        }
+      } catch (CompletionException e) {
+        if (!(e.getCause() instanceof ReadAborted aborted)) {
+          throw e.getCause() instanceof SluiceException failure ? failure : e;
+        }
+        table.aborted(aborted);
+        lookAgain.run();
+      }
+    }
+  }
+
+  private TableRead newRead(SourceTable table) {
+    readsStarted++;
+    String id = batch.id().run() + "_" + readsStarted;
+    return table.definition().keyed() ? new KeyedRead(table, reader, chunkRows(table), id) : new KeylessRead(table, reader, id);
+  }
+
+  private void doubt(TableName name) {
+    TrackedTable table = tracked(name);
+    if (table.doubt(batch.position())) {
+      busy.add(table);
+      lookAgain.run();
+    }
+  }
+
+  private void closeBatch() {
+    batch.close(config.prefix(), new ResumePoint(history, batch.position(), tables.values().stream().map(TrackedTable::progress).toList()));
+  }
+
+  private TrackedTable tracked(TableName name) {
+    return requireNonNull(tables.get(name));
+  }
+
+  private int chunkRows(SourceTable table) {
+    return config.settings().get(SourceConfig.CHUNK_ROWS, table.name());
+  }
+}

@@ -1,0 +1,31 @@
+package io.pgsluice.source.order;
+
+import io.pgsluice.control.BatchId;
+import io.pgsluice.source.table.Fingerprint;
+import io.pgsluice.model.Key;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.pgsluice.model.TableName;
+
+/** How far one table has come, within a resume point. */
+public record TableProgress(TableName table, String topic, Fingerprint fingerprint, int generation, Status status, @Nullable Bookmark read) {
+
+  /** What a sink has of the table. */
+  public enum Status {
+    /** It awaits a read. A copy from an earlier one still gets every change. */
+    UNREAD,
+    /** It awaits a read, and its changes have a gap. */
+    INTERRUPTED,
+    LOADED
+  }
+
+  /**
+   * Where a keyed read stands.
+   *
+   * @param lastStep the batch that holds its latest step
+   * @param after every key up to this one is read
+   * @param rangesDone whether only the queue is left
+   * @param queue keys that must be read on their own
+   */
+  public record Bookmark(String id, BatchId lastStep, @Nullable Key after, boolean rangesDone, List<Key> queue) {}
+}

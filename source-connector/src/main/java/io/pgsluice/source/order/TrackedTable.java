@@ -1,0 +1,156 @@
+package io.pgsluice.source.order;
+
+import io.pgsluice.model.Change;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.control.Notice;
+import org.jspecify.annotations.Nullable;
+import io.pgsluice.source.read.ReadAborted;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.model.TableName;
+import static java.util.Objects.requireNonNull;
+
+/** One table through a run: whether it needs a read, and what a sink has yet to be told about it. */
+final class TrackedTable {
+  private static final Logger LOG = LoggerFactory.getLogger(TrackedTable.class);
+
+  private TableProgress progress;
+  private @Nullable SourceTable table;
+  private @Nullable TableRead read;
+  private @Nullable Lsn readableFrom;
+  private @Nullable Notice notice;
+
+  TrackedTable(TableProgress stored) {
+    progress = stored;
+  }
+
+  static TrackedTable unread(SourceTable table) {
+    return new TrackedTable(new TableProgress(table.name(), table.definition().topic(), table.fingerprint(), table.generation(), TableProgress.Status.UNREAD, null));
+  }
+
+  /** Takes in what a look found. {@code resume} revives the read of a stored bookmark. */
+  void seen(SourceTable now, Lsn lookPosition, Function<TableProgress.Bookmark, TableRead> resume) {
+    SourceTable earlier = table;
+    TableProgress before = progress;
+    table = now;
+    progress = new TableProgress(now.name(), now.definition().topic(), now.fingerprint(), now.generation(), before.status(), null);
+    if (now.problem() != null) {
+      if (earlier == null || !now.problem().equals(earlier.problem())) {
+        LOG.warn("Table {} waits. {}", now.name(), now.problem());
+        needsRead(true, now.problem());
+      }
+    } else if (!before.fingerprint().describesSameRows(now.fingerprint()) || (earlier != null && earlier.problem() != null)) {
+      interrupt();
+    } else if (before.generation() != now.generation()) {
+      needsRead(before.status() == TableProgress.Status.INTERRUPTED, "It is queued to be read again.");
+    } else if (before.read() != null) {
+      read = resume.apply(before.read());
+    } else if (earlier == null && before.status() != TableProgress.Status.LOADED) {
+      needsRead(before.status() == TableProgress.Status.INTERRUPTED, "It is queued to be read.");
+    }
+    if (readableFrom == null) {
+      readableFrom = lookPosition;
+    }
+  }
+
+  void gone() {
+    table = null;
+    needsRead(true, "It was dropped or renamed at the source, or is no longer selected.");
+  }
+
+  /** The log showed that the table changed. Returns whether that calls for another look. */
+  boolean doubt(Lsn position) {
+    boolean known = progress.status() == TableProgress.Status.INTERRUPTED && read == null && (readableFrom == null || position.before(readableFrom));
+    if (!known) {
+      interrupt();
+    }
+    return !known;
+  }
+
+  /** Returns false if the change does not fit the table as it is known. */
+  boolean observe(Change change) {
+    boolean fits = table != null && table.definition().id().equals(change.definition().id());
+    if (fits && read != null) {
+      read.observe(change);
+    }
+    return fits;
+  }
+
+  /** Whether it has a read to start or to go on with. */
+  boolean readable(Lsn position) {
+    return progress.status() != TableProgress.Status.LOADED && table != null && table.problem() == null && readableFrom != null && !position.before(readableFrom);
+  }
+
+  TableRead read(Function<SourceTable, TableRead> start) {
+    if (read == null) {
+      LOG.info("Reading {}", progress.table());
+      read = start.apply(requireNonNull(table));
+    }
+    return read;
+  }
+
+  void loaded() {
+    LOG.info("Read {}", progress.table());
+    dropRead();
+    setStatus(TableProgress.Status.LOADED);
+  }
+
+  /** The read starts over after the next look. */
+  void aborted(ReadAborted cause) {
+    LOG.warn("The read of {} starts again: {}", progress.table(), cause.getMessage());
+    dropRead();
+    readableFrom = null;
+  }
+
+  /**
+   * Puts what a sink should know into the batch. A sink may skip a batch that repeats an earlier
+   * run, so a gap is told again until {@code fresh}.
+   */
+  void tell(OpenBatch batch, boolean fresh) {
+    if (notice != null && (fresh || notice.interrupted())) {
+      batch.notice(notice);
+      notice = fresh ? null : notice;
+    }
+  }
+
+  /** Whether the sequencer has nothing to do for it until the next look or doubt. */
+  boolean atRest() {
+    return notice == null && (progress.status() == TableProgress.Status.LOADED || table == null || table.problem() != null);
+  }
+
+  boolean forgettable() {
+    return table == null && notice == null;
+  }
+
+  TableName name() {
+    return progress.table();
+  }
+
+  TableProgress progress() {
+    return read == null ? progress : new TableProgress(progress.table(), progress.topic(), progress.fingerprint(), progress.generation(), progress.status(), read.bookmark().orElse(null));
+  }
+
+  private void interrupt() {
+    needsRead(true, "It changed in a way that the log does not carry, and is queued to be read again.");
+  }
+
+  private void needsRead(boolean interrupted, String reason) {
+    dropRead();
+    setStatus(interrupted ? TableProgress.Status.INTERRUPTED : TableProgress.Status.UNREAD);
+    readableFrom = null;
+    notice = new Notice(progress.table(), progress.topic(), reason, interrupted);
+  }
+
+  private void setStatus(TableProgress.Status status) {
+    progress = new TableProgress(progress.table(), progress.topic(), progress.fingerprint(), progress.generation(), status, null);
+  }
+
+  private void dropRead() {
+    if (read != null) {
+      read.cancel();
+      read = null;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The source connector's entry points. */
+@NullMarked
+package io.pgsluice.source;
+
+import org.jspecify.annotations.NullMarked;

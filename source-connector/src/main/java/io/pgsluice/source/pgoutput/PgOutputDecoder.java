@@ -1,0 +1,184 @@
+package io.pgsluice.source.pgoutput;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.Commit;
+import java.util.function.Consumer;
+import java.util.HashMap;
+import java.util.List;
+import io.pgsluice.model.Lsn;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.pgsluice.model.Op;
+import java.util.Optional;
+import io.pgsluice.model.Row;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.table.SourceTable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Decodes version 1 of the pgoutput protocol, with text values. A function of the bytes and the known tables alone. */
+public final class PgOutputDecoder {
+  private static final long POSTGRES_EPOCH_MILLIS = 946_684_800_000L;
+
+  private final Map<Long, Relation> relations = new HashMap<>();
+  private final Map<Long, Optional<Binding>> bindings = new HashMap<>();
+  private final Map<Long, SourceTable> tables = new HashMap<>();
+  private @Nullable Commit open;
+
+  /** Sets the tables whose changes are wanted. */
+  public void follow(List<SourceTable> selected) {
+    tables.clear();
+    bindings.clear();
+    selected.stream().filter(table -> table.problem() == null).forEach(table -> tables.put(table.catalog().oid(), table));
+  }
+
+  public boolean inTransaction() {
+    return open != null;
+  }
+
+  public void decode(ByteBuffer message, Consumer<LogEvent> out) {
+    try {
+      switch (message.get()) {
+        case 'B' -> begin(message);
+        case 'C' -> commit(message, out);
+        case 'R' -> relation(message);
+        case 'I' -> row(Op.CREATE, message, out);
+        case 'U' -> row(Op.UPDATE, message, out);
+        case 'D' -> row(Op.DELETE, message, out);
+        case 'T' -> truncate(message, out);
+        case 'O', 'Y' -> {} // Origins and type names change no row.
+        default -> throw damaged();
+      }
+    } catch (BufferUnderflowException e) {
+      throw damaged();
+    }
+  }
+
+  private void begin(ByteBuffer message) {
+    Lsn lsn = new Lsn(message.getLong());
+    long millis = epochMillis(message);
+    open = new Commit(lsn, unsigned(message), millis);
+  }
+
+  private void commit(ByteBuffer message, Consumer<LogEvent> out) {
+    message.get(); // Flags.
+    if (!transaction().lsn().equals(new Lsn(message.getLong()))) {
+      throw damaged();
+    }
+    open = null;
+    out.accept(new LogEvent.Reached(new Lsn(message.getLong()), epochMillis(message)));
+  }
+
+  private void relation(ByteBuffer message) {
+    long oid = unsigned(message);
+    name(message); // The schema and the table: changes follow the OID through a rename.
+    name(message);
+    boolean full = message.get() == 'f';
+    List<Relation.Attribute> attributes = new ArrayList<>();
+    for (int left = message.getShort(); left > 0; left--) {
+      boolean inIdentity = (message.get() & 1) != 0;
+      attributes.add(new Relation.Attribute(name(message), unsigned(message), message.getInt(), inIdentity));
+    }
+    relations.put(oid, new Relation(oid, full, attributes));
+    bindings.remove(oid);
+  }
+
+  private void row(Op op, ByteBuffer message, Consumer<LogEvent> out) {
+    Binding binding = binding(unsigned(message)).orElse(null);
+    if (binding == null) {
+      return;
+    }
+    Row before = null;
+    byte part = message.get();
+    if (op != Op.CREATE && (part == 'K' || part == 'O')) {
+      before = tuple(message, binding, null);
+      part = op == Op.DELETE ? 0 : message.get();
+    }
+    if (op == Op.DELETE ? before == null : part != 'N') {
+      throw damaged();
+    }
+    Row after = op == Op.DELETE ? null : tuple(message, binding, before);
+    out.accept(new LogEvent.Changed(binding.table(), new Change(binding.definition(), op, before, after, transaction())));
+  }
+
+  private void truncate(ByteBuffer message, Consumer<LogEvent> out) {
+    int count = message.getInt();
+    message.get(); // CASCADE and RESTART IDENTITY: each table that was emptied is listed.
+    for (int i = 0; i < count; i++) {
+      binding(unsigned(message)).ifPresent(binding ->
+          out.accept(new LogEvent.Changed(binding.table(), new Change(binding.definition(), Op.TRUNCATE, null, null, transaction()))));
+    }
+  }
+
+  private static Row tuple(ByteBuffer message, Binding binding, @Nullable Row old) {
+    if (message.getShort() != binding.positions().size()) {
+      throw damaged();
+    }
+    @Nullable String[] cells = new String[binding.definition().columns().size()];
+    BitSet unchanged = new BitSet(0);
+    for (int position : binding.positions()) {
+      switch (message.get()) {
+        case 'n' -> {}
+        case 't' -> cells[position] = text(message, message.getInt());
+        case 'u' -> {
+          // An out-of-line value is never null, so a null in the old row only means that it is not there.
+          cells[position] = old == null ? null : old.cell(position);
+          unchanged.set(position, cells[position] == null);
+        }
+        default -> throw damaged();
+      }
+    }
+    return Row.of(cells, unchanged);
+  }
+
+  private Optional<Binding> binding(long oid) {
+    return bindings.computeIfAbsent(oid, key -> {
+      Relation relation = relations.get(key);
+      if (relation == null) {
+        throw damaged();
+      }
+      return Optional.ofNullable(tables.get(key)).map(table -> Binding.of(relation, table));
+    });
+  }
+
+  private Commit transaction() {
+    if (open == null) {
+      throw damaged();
+    }
+    return open;
+  }
+
+  private static String name(ByteBuffer message) {
+    int length = 0;
+    while (length < message.remaining() && message.get(message.position() + length) != 0) {
+      length++;
+    }
+    String name = text(message, length);
+    message.get();
+    return name;
+  }
+
+  private static String text(ByteBuffer message, int length) {
+    if (length < 0 || length > message.remaining()) {
+      throw damaged();
+    }
+    String text = new String(message.array(), message.arrayOffset() + message.position(), length, UTF_8);
+    message.position(message.position() + length);
+    return text;
+  }
+
+  private static long unsigned(ByteBuffer message) {
+    return Integer.toUnsignedLong(message.getInt());
+  }
+
+  private static long epochMillis(ByteBuffer message) {
+    return POSTGRES_EPOCH_MILLIS + Math.floorDiv(message.getLong(), 1000);
+  }
+
+  private static SluiceException damaged() {
+    return SluiceException.fatal("The replication stream holds a message that is not valid pgoutput. Restart the task to read it again");
+  }
+}

@@ -1,0 +1,155 @@
+package io.pgsluice.source.read;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.model.Change;
+import java.util.function.Consumer;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.Iterator;
+import java.util.List;
+import io.pgsluice.source.pgoutput.LogEvent;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.pgsluice.model.Row;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.config.Settings;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.SourceTable;
+
+/** Fills in what the log leaves out of a new row: unchanged TOAST values, and generated columns. */
+public final class Completer {
+  private static final int MOST_ROWS = 1024;
+
+  private final SessionHolder source;
+  private final Settings settings;
+  private int rowsThatFit = 16;
+
+  public Completer(SessionHolder source, Settings settings) {
+    this.source = source;
+    this.settings = settings;
+  }
+
+  /** Passes the events on in order. Fetched values are held for a few events at a time. */
+  public void complete(List<LogEvent> events, Consumer<LogEvent> out) {
+    Map<Integer, LogEvent> completed = new HashMap<>();
+    for (int i = 0; i < events.size(); i++) {
+      if (!completed.containsKey(i) && needsWork(events.get(i))) {
+        completeFrom(events, i, completed);
+      }
+      out.accept(Objects.requireNonNullElse(completed.remove(i), events.get(i)));
+    }
+  }
+
+  private boolean needsWork(LogEvent event) {
+    return event instanceof LogEvent.Changed changed
+        && changed.change().after() != null
+        && changed.change().definition().id().equals(changed.table().definition().id())
+        && (!changed.table().computed().isEmpty() || needsFetch(changed.table(), changed.change()));
+  }
+
+  private boolean needsFetch(SourceTable table, Change change) {
+    return change.newRow().partial() && change.definition().keyed()
+        && (settings.get(SourceConfig.UNCHANGED_VALUES, table.name()) == SourceConfig.UnchangedValues.FETCH
+            || inputs(table, table.computed()).stream().anyMatch(change.newRow()::unchanged));
+  }
+
+  /** Completes the event at {@code first}, and with it later ones of its table while there is room. */
+  private void completeFrom(List<LogEvent> events, int first, Map<Integer, LogEvent> completed) {
+    SourceTable table = ((LogEvent.Changed) events.get(first)).table();
+    long held = completed.values().stream().mapToLong(event -> event instanceof LogEvent.Changed changed ? changed.change().weight() : 0).sum();
+    List<Integer> places = IntStream.range(first, events.size())
+        .filter(i -> events.get(i) instanceof LogEvent.Changed changed && changed.table().name().equals(table.name()) && needsWork(changed))
+        .limit(held < Chunk.MAX_WEIGHT ? rowsThatFit : 1).boxed().toList();
+    List<Change> changes = places.stream().map(i -> ((LogEvent.Changed) events.get(i)).change()).toList();
+    try {
+      List<Change> done = compute(table, fetch(table, changes));
+      for (int i = 0; i < done.size(); i++) {
+        completed.put(places.get(i), new LogEvent.Changed(table, done.get(i)));
+      }
+    } catch (SluiceException e) {
+      if (e.retriable()) {
+        throw e.during("Cannot complete a change of " + table.name());
+      }
+      // The table or an expression is no longer what it was at the time of the change.
+      places.forEach(i -> completed.put(i, new LogEvent.Lost(table.name())));
+    }
+  }
+
+  /** Returns the first of the changes, at least one, with their unchanged values. */
+  private List<Change> fetch(SourceTable table, List<Change> changes) {
+    List<Change> partial = changes.stream().filter(change -> needsFetch(table, change)).toList();
+    if (partial.isEmpty()) {
+      rowsThatFit = Math.min(MOST_ROWS, rowsThatFit * 2);
+      return changes;
+    }
+    Session session = source.get();
+    Snapshots.awaitVisible(session, partial);
+    RowBuffer buffer = new RowBuffer(Chunk.MAX_WEIGHT);
+    TableQueries queries = new TableQueries(table);
+    session.transaction(() -> {
+      session.execute(queries.searchPath());
+      return session.copyOut(queries.unchangedCells(partial), table.definition().columns().size(), buffer);
+    });
+    rowsThatFit = (int) Math.max(1, Math.min(MOST_ROWS, Chunk.MAX_WEIGHT / 2 * partial.size() / buffer.weight()));
+    Iterator<Row> found = buffer.drain().iterator();
+    List<Change> fetched = new ArrayList<>();
+    for (Change change : changes) {
+      if (!needsFetch(table, change)) {
+        fetched.add(change);
+      } else if (found.hasNext()) {
+        Row now = found.next();
+        @Nullable String[] cells = change.newRow().copyOfCells();
+        BitSet unchanged = change.newRow().unchangedColumns();
+        unchanged.stream().forEach(i -> cells[i] = now.cell(i));
+        fetched.add(change.withAfter(Row.of(cells, unchanged)));
+      } else {
+        break;
+      }
+    }
+    return fetched;
+  }
+
+  /** Generation expressions are immutable, so Postgres gives the value that it stored. */
+  private List<Change> compute(SourceTable table, List<Change> changes) {
+    if (table.computed().isEmpty()) {
+      return changes;
+    }
+    List<Integer> inputs = inputs(table, table.computed());
+    List<Row> evaluable = changes.stream().map(Change::newRow).filter(row -> hasAll(row, inputs)).toList();
+    RowBuffer buffer = new RowBuffer(Long.MAX_VALUE);
+    if (!evaluable.isEmpty()) {
+      source.get().copyOut(new TableQueries(table).computedCells(evaluable, inputs), table.computed().size(), buffer);
+    }
+    Iterator<Row> values = buffer.drain().iterator();
+    List<Change> computed = new ArrayList<>();
+    for (Change change : changes) {
+      @Nullable String[] cells = change.newRow().copyOfCells();
+      BitSet unchanged = change.newRow().unchangedColumns();
+      // A row that could not be fetched has since been deleted or re-keyed, and that change follows.
+      Row row = hasAll(change.newRow(), inputs) ? values.next() : null;
+      for (int i = 0; i < table.computed().size(); i++) {
+        int column = table.computed().get(i);
+        cells[column] = row == null ? null : row.cell(i);
+        List<Integer> own = inputs(table, List.of(column));
+        unchanged.set(column, row == null || (!own.isEmpty() && own.stream().allMatch(change.newRow()::unchanged)));
+      }
+      computed.add(change.withAfter(Row.of(cells, unchanged)));
+    }
+    return computed;
+  }
+
+  private static boolean hasAll(Row row, List<Integer> columns) {
+    return columns.stream().noneMatch(i -> row.unchanged(i) && row.cell(i) == null);
+  }
+
+  /** The positions of the columns that these generated columns read. */
+  private static List<Integer> inputs(SourceTable table, List<Integer> generated) {
+    List<CatalogColumn> columns = table.catalog().columns();
+    return IntStream.range(0, columns.size()).filter(i -> generated.stream().anyMatch(g -> columns.get(g).inputs().contains(columns.get(i).number()))).boxed().toList();
+  }
+}

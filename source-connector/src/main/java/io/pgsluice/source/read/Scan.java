@@ -1,0 +1,51 @@
+package io.pgsluice.source.read;
+
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.List;
+import io.pgsluice.model.Lsn;
+import java.util.Optional;
+import io.pgsluice.model.Row;
+import io.pgsluice.model.Snapshot;
+import java.util.concurrent.TimeUnit;
+
+/** A keyless table's rows under one snapshot, handed from its lane piece by piece. */
+public final class Scan {
+  private final CompletableFuture<Snapshot> snapshot = new CompletableFuture<>();
+  private final CompletableFuture<Lsn> watermark = new CompletableFuture<>();
+  private final BlockingQueue<List<Row>> pieces = new ArrayBlockingQueue<>(2);
+
+  /** Completes before the first piece. */
+  public CompletableFuture<Snapshot> snapshot() {
+    return snapshot;
+  }
+
+  /** Completes after the last piece, or with the scan's failure. */
+  public CompletableFuture<Lsn> watermark() {
+    return watermark;
+  }
+
+  public Optional<List<Row>> take() {
+    return Optional.ofNullable(pieces.poll());
+  }
+
+  public void abort(String reason) {
+    watermark.completeExceptionally(new ReadAborted(reason));
+  }
+
+  /** Waits for room, and returns false once the scan is aborted. */
+  public boolean offer(List<Row> piece) {
+    try {
+      while (!watermark.isDone()) {
+        if (pieces.offer(piece, 50, TimeUnit.MILLISECONDS)) {
+          return true;
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      abort("the task is stopping");
+    }
+    return false;
+  }
+}

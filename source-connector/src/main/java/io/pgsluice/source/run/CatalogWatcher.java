@@ -1,0 +1,78 @@
+package io.pgsluice.source.run;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.List;
+import io.pgsluice.source.table.Look;
+import java.util.Optional;
+import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.table.SourceTable;
+import java.util.concurrent.TimeUnit;
+import io.pgsluice.source.slot.Watermark;
+
+/** Looks at the catalog now and then, or when asked, and keeps the latest news for the run's thread. */
+final class CatalogWatcher {
+  private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  /** A large catalog is looked at less often, so that looking takes at most 2% of the time. */
+  private static final int REST_PER_LOOK = 50;
+
+  private final SessionHolder catalog;
+  private final Publisher publisher;
+  private final AtomicBoolean asked = new AtomicBoolean();
+  private final AtomicReference<Look> news = new AtomicReference<>();
+  private List<?> lastSeen = List.of();
+  private long nextLookNanos;
+
+  CatalogWatcher(SessionHolder catalog, Publisher publisher) {
+    this.catalog = catalog;
+    this.publisher = publisher;
+  }
+
+  /** Its position is one that no earlier run has reached, given that this run holds the slot. */
+  Look first() {
+    List<SourceTable> tables = publisher.sync(catalog.get());
+    lastSeen = essence(tables);
+    nextLookNanos = System.nanoTime() + PERIOD_NANOS;
+    return new Look(tables, Watermark.fresh(catalog.get()));
+  }
+
+  void lookAgain() {
+    asked.set(true);
+  }
+
+  Optional<Look> takeNews() {
+    return Optional.ofNullable(news.getAndSet(null));
+  }
+
+  void lookIfDue() {
+    long started = System.nanoTime();
+    if (news.get() != null || (!asked.get() && started < nextLookNanos)) {
+      return;
+    }
+    boolean wanted = asked.getAndSet(false);
+    try {
+      List<SourceTable> tables = publisher.sync(catalog.get());
+      if (wanted || !essence(tables).equals(lastSeen)) {
+        news.set(new Look(tables, Watermark.now(catalog.get())));
+        lastSeen = essence(tables);
+      } else if (tables.stream().allMatch(table -> table.problem() == null)) {
+        nextLookNanos = (System.nanoTime() - started) * REST_PER_LOOK + started;
+      }
+      nextLookNanos = Math.max(nextLookNanos, System.nanoTime() + PERIOD_NANOS);
+    } catch (SluiceException e) {
+      // Describing a table can meet DDL on it.
+      if (!e.lockTimedOut() && !e.catalogMoved()) {
+        throw e.during("Cannot look at the catalog");
+      }
+      asked.set(true);
+    }
+  }
+
+  private static List<?> essence(List<SourceTable> tables) {
+    return tables.stream().map(table -> Arrays.asList(table.fingerprint(), table.problem())).toList();
+  }
+}

@@ -1,0 +1,88 @@
+package io.pgsluice.source.run;
+
+import java.util.concurrent.TimeUnit;
+
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.failure.Retries;
+import io.pgsluice.config.Settings;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.config.SourceConfig;
+import java.util.function.Supplier;
+
+/** Keeps a run going on a thread of its own, and starts another after a failure that may pass. */
+public final class Pipeline {
+  /** A run that lasted this long has recovered from whatever ended the one before. */
+  private static final Duration RECOVERED = Duration.ofSeconds(30);
+
+  private final SourceConfig config;
+  private final Outbox outbox;
+  private final Supplier<Optional<ResumePoint>> storedOffset;
+  private final Thread thread = new Thread(this::work, "pgsluice-source");
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private volatile @Nullable Run current;
+
+  public Pipeline(SourceConfig config, Outbox outbox, Supplier<Optional<ResumePoint>> storedOffset) {
+    this.config = config;
+    this.outbox = outbox;
+    this.storedOffset = storedOffset;
+  }
+
+  public void start() {
+    thread.setUncaughtExceptionHandler((failed, cause) -> outbox.fail(cause instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(cause)));
+    thread.start();
+  }
+
+  /** Waits briefly, so that the slot is free for whoever comes next. */
+  public void stop() {
+    stopped.countDown();
+    outbox.stop();
+    Run run = current;
+    if (run != null) {
+      run.close();
+    }
+    try {
+      thread.join(3000);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void work() {
+    Retries retries = new Retries(config.settings().get(Settings.RETRY_TIMEOUT), InstantSource.system());
+    Duration delay;
+    do {
+      Instant started = Instant.now();
+      try (Run run = new Run(config, outbox, storedOffset)) {
+        current = run;
+        if (stopped.getCount() > 0) {
+          run.stream();
+        }
+        return;
+      } catch (SluiceException e) {
+        if (stopped.getCount() == 0) {
+          return;
+        }
+        if (started.plus(RECOVERED).isBefore(Instant.now()) && !e.hasState("08001")) {
+          retries.succeeded();
+        }
+        delay = retries.failed(e);
+      }
+    } while (!stopsWithin(delay));
+  }
+
+  private boolean stopsWithin(Duration delay) {
+    try {
+      return stopped.await(delay.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return true;
+    }
+  }
+}

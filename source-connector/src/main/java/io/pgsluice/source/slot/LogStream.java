@@ -1,0 +1,117 @@
+package io.pgsluice.source.slot;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import java.util.List;
+import io.pgsluice.source.pgoutput.LogEvent;
+import org.postgresql.replication.LogSequenceNumber;
+import io.pgsluice.model.Lsn;
+import org.postgresql.replication.PGReplicationStream;
+import io.pgsluice.source.pgoutput.PgOutputDecoder;
+import java.util.concurrent.locks.ReentrantLock;
+import java.sql.SQLException;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.failure.SqlFailures;
+import java.util.concurrent.TimeUnit;
+
+import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
+
+/** The slot's stream. One thread polls; others may confirm, keep it alive and close it. */
+public final class LogStream {
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+  private static final int POLL_BYTES = 256 << 10;
+
+  private final PGReplicationStream stream;
+  private final ReentrantLock connection = new ReentrantLock();
+  private final PgOutputDecoder decoder = new PgOutputDecoder();
+  private Lsn received;
+  private Lsn confirmed = Lsn.ZERO;
+
+  public LogStream(Session replication, SourceConfig config, Lsn start) {
+    ChainedLogicalStreamBuilder builder = replication.driver().getReplicationAPI().replicationStream().logical()
+        .withSlotName(config.slot())
+        .withStartPosition(LogSequenceNumber.valueOf(start.value()))
+        .withSlotOption("proto_version", 1)
+        // The driver puts option values between quotes as they are.
+        .withSlotOption("publication_names", Sql.name(config.publication()).replace("'", "''"))
+        // Automatic flushing would confirm changes that are not in Kafka yet.
+        .withAutomaticFlush(false)
+        .withStatusInterval(1, TimeUnit.SECONDS);
+    try {
+      stream = builder.start();
+    } catch (SQLException e) {
+      throw SqlFailures.classify(e).during("Cannot stream from slot " + config.slot());
+    }
+    received = start;
+  }
+
+  public static String systemId(Session replication) {
+    return replication.text("IDENTIFY_SYSTEM");
+  }
+
+  public void follow(List<SourceTable> tables) {
+    decoder.follow(tables);
+  }
+
+  /** What has arrived. Takes a few milliseconds at most. */
+  public List<LogEvent> poll() {
+    List<LogEvent> events = new ArrayList<>();
+    Consumer<LogEvent> out = events::add;
+    long deadline = System.nanoTime() + POLL_NANOS;
+    connection.lock();
+    try {
+      long bytes = 0;
+      while (bytes < POLL_BYTES && System.nanoTime() < deadline) {
+        ByteBuffer message = stream.readPending();
+        if (message == null) {
+          noteIdlePosition(out);
+          break;
+        }
+        bytes += message.remaining();
+        decoder.decode(message, out);
+      }
+      return events;
+    } catch (SQLException e) {
+      throw SqlFailures.classify(e).during("Cannot read the log");
+    } finally {
+      connection.unlock();
+    }
+  }
+
+  /** Lets the server discard the log before a position that Connect has stored. */
+  public synchronized void confirm(Lsn stored) {
+    confirmed = confirmed.max(stored);
+    stream.setFlushedLSN(LogSequenceNumber.valueOf(confirmed.value()));
+    stream.setAppliedLSN(LogSequenceNumber.valueOf(confirmed.value()));
+  }
+
+  /** Polling reports to the server by itself; this stands in while Kafka holds the poller up. */
+  public void keepAlive() {
+    if (connection.tryLock()) {
+      try {
+        stream.forceUpdateStatus();
+      } catch (SQLException e) {
+        throw SqlFailures.classify(e).during("Cannot report to the source");
+      } finally {
+        connection.unlock();
+      }
+    }
+  }
+
+  /** The driver's position follows keepalives, but means something only between transactions. */
+  private void noteIdlePosition(Consumer<LogEvent> out) {
+    if (stream.isClosed()) {
+      throw SluiceException.retriable("The source ended the replication stream");
+    }
+    Lsn position = new Lsn(stream.getLastReceiveLSN().asLong());
+    if (!decoder.inTransaction() && received.before(position)) {
+      received = position;
+      out.accept(new LogEvent.Reached(position, 0));
+    }
+  }
+}
