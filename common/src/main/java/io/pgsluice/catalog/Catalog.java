@@ -1,23 +1,26 @@
 package io.pgsluice.catalog;
 
 import io.pgsluice.model.Json;
-import java.util.List;
-import io.pgsluice.postgres.Session;
 import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import java.util.List;
 
 /** Lists and describes tables. */
 public final class Catalog {
   /** A table, a partition, or a relation that has no changes to send. */
   public record Listed(long oid, TableName name, boolean replicable) {}
 
-  private static final String LIST = """
+  private static final String LIST =
+      """
       select c.oid::int8, nspname, relname, relkind in ('r', 'p') and relpersistence = 'p' and not relispartition
       from pg_class c join pg_namespace n on n.oid = relnamespace
       where relkind in ('r', 'p', 'v', 'm', 'f') and nspname !~ '^(pg_|information_schema$|pgsluice$)'
         and relname !~ '^_sluice_'
-      order by c.oid""";
+      order by c.oid\
+      """;
 
-  private static final String DESCRIBE = """
+  private static final String DESCRIBE =
+      """
       with recursive tree (root, oid) as (
         select oid, oid from pg_class where oid = any (?::int8[]::oid[])
         union all
@@ -63,16 +66,24 @@ public final class Catalog {
             select * from chain where typbasetype = 0) base
           where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum))
       from member join pg_class c on c.oid = member.oid left join leaves using (root)
-      where member.oid = member.root order by c.oid""";
+      where member.oid = member.root order by c.oid\
+      """;
 
   private Catalog() {}
 
   public static List<Listed> list(Session session) {
-    return session.query(LIST, row -> new Listed(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getBoolean(4)));
+    return session.query(
+        LIST,
+        row ->
+            new Listed(
+                row.getLong(1),
+                new TableName(row.getString(2), row.getString(3)),
+                row.getBoolean(4)));
   }
 
   /** Describes those of the tables that still exist, oldest first. */
   public static List<CatalogTable> describe(Session session, long... oids) {
-    return session.query(DESCRIBE, row -> Json.read(row.getString(1), CatalogTable.class), (Object) oids);
+    return session.query(
+        DESCRIBE, row -> Json.read(row.getString(1), CatalogTable.class), (Object) oids);
   }
 }

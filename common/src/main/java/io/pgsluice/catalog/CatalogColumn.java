@@ -1,7 +1,7 @@
 package io.pgsluice.catalog;
 
-import io.pgsluice.type.BuiltinTypes;
 import io.pgsluice.model.Column;
+import io.pgsluice.type.BuiltinTypes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +17,19 @@ import org.jspecify.annotations.Nullable;
  * @param labels a hash of the enum labels that the column's text can hold
  */
 public record CatalogColumn(
-    int number, String name, long declaredType, int declaredModifier, String declaredSql, long baseType, int baseModifier, String baseSql,
-    String collateSql, String generation, @Nullable String expressionSql, List<Integer> inputs, @Nullable String labels) {
+    int number,
+    String name,
+    long declaredType,
+    int declaredModifier,
+    String declaredSql,
+    long baseType,
+    int baseModifier,
+    String baseSql,
+    String collateSql,
+    String generation,
+    @Nullable String expressionSql,
+    List<Integer> inputs,
+    @Nullable String labels) {
 
   public boolean generated() {
     return !generation.isEmpty();

@@ -1,7 +1,7 @@
 package io.pgsluice.catalog;
 
-import java.util.List;
 import io.pgsluice.model.TableName;
+import java.util.List;
 
 /**
  * A table, or one of its leaf partitions.
@@ -11,7 +11,14 @@ import io.pgsluice.model.TableName;
  *     that index is missing or deferrable
  * @param logged whether its changes reach the log: it is neither unlogged nor foreign
  */
-public record CatalogMember(long oid, TableName name, long file, String identity, List<String> key, boolean owned, boolean logged) {
+public record CatalogMember(
+    long oid,
+    TableName name,
+    long file,
+    String identity,
+    List<String> key,
+    boolean owned,
+    boolean logged) {
 
   public boolean full() {
     return identity.equals("f");

@@ -1,9 +1,9 @@
 package io.pgsluice.catalog;
 
-import java.util.List;
-import io.pgsluice.postgres.Sql;
-import java.util.stream.Stream;
 import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Sql;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A table in the catalog, and what the session's role may do with it.
@@ -12,8 +12,17 @@ import io.pgsluice.model.TableName;
  * @param columnVersions changes whenever one of its columns is altered
  */
 public record CatalogTable(
-    CatalogMember root, List<CatalogMember> leaves, boolean partitioned, List<CatalogColumn> columns, List<String> operatorSchemas,
-    String columnVersions, long estimatedRows, String owner, boolean schemaUsable, boolean selectable, boolean rowSecurity) {
+    CatalogMember root,
+    List<CatalogMember> leaves,
+    boolean partitioned,
+    List<CatalogColumn> columns,
+    List<String> operatorSchemas,
+    String columnVersions,
+    long estimatedRows,
+    String owner,
+    boolean schemaUsable,
+    boolean selectable,
+    boolean rowSecurity) {
 
   public TableName name() {
     return root.name();

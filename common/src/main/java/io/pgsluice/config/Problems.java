@@ -1,17 +1,18 @@
 package io.pgsluice.config;
 
+import static java.util.stream.Collectors.joining;
+
+import io.pgsluice.failure.SluiceException;
 import java.util.ArrayList;
-import org.apache.kafka.common.config.Config;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigValue;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.config.types.Password;
 import java.util.Set;
-import io.pgsluice.failure.SluiceException;
-import static java.util.stream.Collectors.joining;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.common.config.types.Password;
 
 /** Everything that is wrong with a configuration, each problem on the setting that it concerns. */
 public final class Problems {
@@ -32,7 +33,9 @@ public final class Problems {
   public void throwIfAny() {
     if (!bySetting.isEmpty()) {
       throw SluiceException.fatal(
-          bySetting.entrySet().stream().map(entry -> entry.getKey() + ": " + String.join("\n", entry.getValue())).collect(joining("\n")));
+          bySetting.entrySet().stream()
+              .map(entry -> entry.getKey() + ": " + String.join("\n", entry.getValue()))
+              .collect(joining("\n")));
     }
   }
 
@@ -46,11 +49,16 @@ public final class Problems {
       Object value = null;
       if (key != null) {
         String text = typed.get(name);
-        value = text == null ? (key.hasDefault() ? key.defaultValue : null) : key.type == ConfigDef.Type.PASSWORD ? new Password(text) : text;
+        value =
+            text == null
+                ? (key.hasDefault() ? key.defaultValue : null)
+                : key.type == ConfigDef.Type.PASSWORD ? new Password(text) : text;
       }
       // Connect's refusal lists messages alone, so each one names its setting.
       List<String> messages = new ArrayList<>();
-      bySetting.getOrDefault(name, List.of()).forEach(problem -> messages.add(name + ": " + problem));
+      bySetting
+          .getOrDefault(name, List.of())
+          .forEach(problem -> messages.add(name + ": " + problem));
       values.add(new ConfigValue(name, value, List.of(), messages));
     }
     return new Config(values);

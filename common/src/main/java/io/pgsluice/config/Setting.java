@@ -1,17 +1,18 @@
 package io.pgsluice.config;
 
-import org.apache.kafka.common.config.ConfigDef;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
-import java.util.function.Function;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One setting: its documentation, and the one parser that both validates and reads it.
@@ -21,57 +22,133 @@ import static java.util.Objects.requireNonNull;
  * @param parser throws {@link IllegalArgumentException} with what is wrong
  */
 public record Setting<T>(
-    String name, ConfigDef.Type type, @Nullable String fallback, Scope scope, List<String> choices, Function<String, T> parser, String documentation) {
+    String name,
+    ConfigDef.Type type,
+    @Nullable String fallback,
+    Scope scope,
+    List<String> choices,
+    Function<String, T> parser,
+    String documentation) {
 
   /** Whether {@code table.<schema>.<table>.<setting>} can, or must, be used. */
-  public enum Scope { CONNECTOR, CONNECTOR_OR_TABLE, TABLE }
-
-  private static final Pattern QUANTITY = Pattern.compile("(\\d{1,9})\\s*([a-z]*)");
-  private static final Map<String, Long> MILLIS = Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
-  private static final Map<String, Long> BYTES = Map.of("", 1L, "b", 1L, "kib", 1L << 10, "mib", 1L << 20, "gib", 1L << 30, "kb", 1000L, "mb", 1_000_000L, "gb", 1_000_000_000L);
-
-  public static <T> Setting<T> text(String name, String fallback, Function<String, T> parser, String documentation) {
-    return new Setting<>(name, ConfigDef.Type.STRING, fallback, Scope.CONNECTOR, List.of(), parser, documentation);
+  public enum Scope {
+    CONNECTOR,
+    CONNECTOR_OR_TABLE,
+    TABLE
   }
 
-  public static <T> Setting<T> secret(String name, @Nullable String fallback, Function<String, T> parser, String documentation) {
-    return new Setting<>(name, ConfigDef.Type.PASSWORD, fallback, Scope.CONNECTOR, List.of(), parser, documentation);
+  private static final Pattern QUANTITY = Pattern.compile("(\\d{1,9})\\s*([a-z]*)");
+  private static final Map<String, Long> MILLIS =
+      Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+  private static final Map<String, Long> BYTES =
+      Map.of(
+          "",
+          1L,
+          "b",
+          1L,
+          "kib",
+          1L << 10,
+          "mib",
+          1L << 20,
+          "gib",
+          1L << 30,
+          "kb",
+          1000L,
+          "mb",
+          1_000_000L,
+          "gb",
+          1_000_000_000L);
+
+  public static <T> Setting<T> text(
+      String name, String fallback, Function<String, T> parser, String documentation) {
+    return new Setting<>(
+        name, ConfigDef.Type.STRING, fallback, Scope.CONNECTOR, List.of(), parser, documentation);
+  }
+
+  public static <T> Setting<T> secret(
+      String name, @Nullable String fallback, Function<String, T> parser, String documentation) {
+    return new Setting<>(
+        name, ConfigDef.Type.PASSWORD, fallback, Scope.CONNECTOR, List.of(), parser, documentation);
   }
 
   /** The name of a Postgres object, taken exactly; empty when it is not set. */
   public static Setting<String> identifier(String name, String documentation) {
-    return text(name, "", text -> {
-      require(text.getBytes(UTF_8).length <= 63 && text.indexOf(0) < 0, "A Postgres name has at most 63 bytes, none of them zero");
-      return text;
-    }, documentation);
+    return text(
+        name,
+        "",
+        text -> {
+          require(
+              text.getBytes(UTF_8).length <= 63 && text.indexOf(0) < 0,
+              "A Postgres name has at most 63 bytes, none of them zero");
+          return text;
+        },
+        documentation);
   }
 
-  public static Setting<Integer> integer(String name, int fallback, int least, int most, String documentation) {
-    Function<String, Integer> parser = text -> {
-      require(text.matches("\\d{1,10}") && Long.parseLong(text) >= least && Long.parseLong(text) <= most, "Use a whole number from " + least + " to " + most);
-      return Integer.valueOf(text);
-    };
-    return new Setting<>(name, ConfigDef.Type.INT, Integer.toString(fallback), Scope.CONNECTOR, List.of(), parser, documentation);
+  public static Setting<Integer> integer(
+      String name, int fallback, int least, int most, String documentation) {
+    Function<String, Integer> parser =
+        text -> {
+          require(
+              text.matches("\\d{1,10}")
+                  && Long.parseLong(text) >= least
+                  && Long.parseLong(text) <= most,
+              "Use a whole number from " + least + " to " + most);
+          return Integer.valueOf(text);
+        };
+    return new Setting<>(
+        name,
+        ConfigDef.Type.INT,
+        Integer.toString(fallback),
+        Scope.CONNECTOR,
+        List.of(),
+        parser,
+        documentation);
   }
 
-  public static <E extends Enum<E>> Setting<E> choice(String name, E fallback, String documentation) {
+  public static <E extends Enum<E>> Setting<E> choice(
+      String name, E fallback, String documentation) {
     Map<String, E> values = new LinkedHashMap<>();
     for (E value : fallback.getDeclaringClass().getEnumConstants()) {
       values.put(lower(value.name()), value);
     }
-    Function<String, E> parser = text -> {
-      require(values.containsKey(lower(text)), "Use " + String.join(" or ", values.keySet()));
-      return requireNonNull(values.get(lower(text)));
-    };
-    return new Setting<>(name, ConfigDef.Type.STRING, lower(fallback.name()), Scope.CONNECTOR, List.copyOf(values.keySet()), parser, documentation);
+    Function<String, E> parser =
+        text -> {
+          require(values.containsKey(lower(text)), "Use " + String.join(" or ", values.keySet()));
+          return requireNonNull(values.get(lower(text)));
+        };
+    return new Setting<>(
+        name,
+        ConfigDef.Type.STRING,
+        lower(fallback.name()),
+        Scope.CONNECTOR,
+        List.copyOf(values.keySet()),
+        parser,
+        documentation);
   }
 
   public static Setting<Duration> duration(String name, String fallback, String documentation) {
-    return text(name, fallback, text -> Duration.ofMillis(text.equals("0") ? 0 : quantity(text, MILLIS, "Use a whole number and one of ms, s, m, h and d, such as 90s")), documentation);
+    return text(
+        name,
+        fallback,
+        text ->
+            Duration.ofMillis(
+                text.equals("0")
+                    ? 0
+                    : quantity(
+                        text,
+                        MILLIS,
+                        "Use a whole number and one of ms, s, m, h and d, such as 90s")),
+        documentation);
   }
 
   public static Setting<Long> size(String name, String fallback, String documentation) {
-    return text(name, fallback, text -> quantity(text, BYTES, "Use a whole number and one of KiB, MiB and GiB, such as 64MiB"), documentation);
+    return text(
+        name,
+        fallback,
+        text ->
+            quantity(text, BYTES, "Use a whole number and one of KiB, MiB and GiB, such as 64MiB"),
+        documentation);
   }
 
   public static void require(boolean condition, String remedy) {

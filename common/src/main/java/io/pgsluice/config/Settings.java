@@ -1,33 +1,47 @@
 package io.pgsluice.config;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Dsn;
+import io.pgsluice.postgres.Session;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import org.apache.kafka.common.config.ConfigDef;
-import io.pgsluice.postgres.Dsn;
-import java.time.Duration;
 import java.util.HashMap;
-import org.apache.kafka.common.config.ConfigDef.Importance;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import io.pgsluice.postgres.Session;
-import io.pgsluice.failure.SluiceException;
-import java.util.stream.Stream;
-import io.pgsluice.model.TableName;
 import java.util.TreeSet;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
 
-/** A connector's configuration, parsed once. A value that is wrong is a problem, and reads as its default. */
+/**
+ * A connector's configuration, parsed once. A value that is wrong is a problem, and reads as its
+ * default.
+ */
 public final class Settings {
-  public static final Setting<Dsn> DSN = Setting.secret("dsn", null, Dsn::parse,
-      "The database: a `postgres://user@host:5432/database` URL, a keyword/value string or a JDBC URL.");
-  public static final Setting<String> PASSWORD = Setting.secret("password", "", text -> text, "The password, which wins over one in `dsn`.");
-  public static final Setting<Duration> RETRY_TIMEOUT = Setting.duration("retry.timeout", "1h",
-      "How long to keep trying while the database is unreachable or busy, before the task fails.");
+  public static final Setting<Dsn> DSN =
+      Setting.secret(
+          "dsn",
+          null,
+          Dsn::parse,
+          "The database: a `postgres://user@host:5432/database` URL, a keyword/value string or a"
+              + " JDBC URL.");
+  public static final Setting<String> PASSWORD =
+      Setting.secret("password", "", text -> text, "The password, which wins over one in `dsn`.");
+  public static final Setting<Duration> RETRY_TIMEOUT =
+      Setting.duration(
+          "retry.timeout",
+          "1h",
+          "How long to keep trying while the database is unreachable or busy, before the task"
+              + " fails.");
 
   /** What Connect and its distributions read from a connector's configuration. */
   public static final String CONNECT_SETTINGS =
@@ -47,7 +61,11 @@ public final class Settings {
 
   public Settings(List<Setting<?>> known, Map<String, String> typed, Problems problems) {
     this.typed = new HashMap<>(typed);
-    List<String> names = known.stream().filter(setting -> setting.scope() != Setting.Scope.TABLE).map(Setting::name).toList();
+    List<String> names =
+        known.stream()
+            .filter(setting -> setting.scope() != Setting.Scope.TABLE)
+            .map(Setting::name)
+            .toList();
     for (Setting<?> setting : known) {
       read(setting, setting.name(), problems)
           .or(() -> Optional.ofNullable(setting.fallback()).map(setting::read))
@@ -57,9 +75,16 @@ public final class Settings {
       if (key.startsWith(TABLE_PREFIX) && key.indexOf('.', TABLE_PREFIX.length()) > 0) {
         readOverride(known, key, problems);
       } else if (!names.contains(key) && !CONNECT_SETTING.matcher(key).matches()) {
-        problems.add(key, known.stream().anyMatch(setting -> setting.name().equals(key))
-            ? "It applies to one table. Write table.<schema>.<table>." + key
-            : "There is no such setting." + Spelling.suggestion(key, Stream.concat(names.stream(), Stream.of("topics", "topics.regex", "tasks.max")).toList()));
+        problems.add(
+            key,
+            known.stream().anyMatch(setting -> setting.name().equals(key))
+                ? "It applies to one table. Write table.<schema>.<table>." + key
+                : "There is no such setting."
+                    + Spelling.suggestion(
+                        key,
+                        Stream.concat(
+                                names.stream(), Stream.of("topics", "topics.regex", "tasks.max"))
+                            .toList()));
       }
     }
     // A table's own name wins over a wildcard.
@@ -71,8 +96,12 @@ public final class Settings {
     for (Setting<?> setting : known) {
       if (setting.scope() != Setting.Scope.TABLE) {
         boolean required = setting.fallback() == null;
-        definition.define(setting.name(), setting.type(), required ? ConfigDef.NO_DEFAULT_VALUE : setting.fallback(),
-            required ? Importance.HIGH : Importance.MEDIUM, setting.documentation());
+        definition.define(
+            setting.name(),
+            setting.type(),
+            required ? ConfigDef.NO_DEFAULT_VALUE : setting.fallback(),
+            required ? Importance.HIGH : Importance.MEDIUM,
+            setting.documentation());
       }
     }
     return definition;
@@ -87,7 +116,9 @@ public final class Settings {
   public <T> T get(Setting<T> setting, TableName table) {
     return overrides.stream()
         .filter(override -> override.setting().equals(setting) && override.tables().matches(table))
-        .findFirst().map(override -> (T) override.value()).orElseGet(() -> get(setting));
+        .findFirst()
+        .map(override -> (T) override.value())
+        .orElseGet(() -> get(setting));
   }
 
   public List<ForTables> overrides() {
@@ -116,10 +147,18 @@ public final class Settings {
         return Optional.of(session);
       }
       session.close();
-      problems.add(DSN, "The server runs Postgres " + session.majorVersion() + ". Upgrade it to 14 or later");
+      problems.add(
+          DSN,
+          "The server runs Postgres " + session.majorVersion() + ". Upgrade it to 14 or later");
     } catch (SluiceException e) {
-      boolean password = e.hasState("28P01") || (e.hasState("08004") && e.reason().contains("password"));
-      problems.add(password ? PASSWORD : DSN, e.reason() + (password ? " Check the user and the password" : " Check the host, the port, the database and the user"));
+      boolean password =
+          e.hasState("28P01") || (e.hasState("08004") && e.reason().contains("password"));
+      problems.add(
+          password ? PASSWORD : DSN,
+          e.reason()
+              + (password
+                  ? " Check the user and the password"
+                  : " Check the host, the port, the database and the user"));
     }
     return Optional.empty();
   }
@@ -134,19 +173,24 @@ public final class Settings {
   }
 
   private void readOverride(List<Setting<?>> known, String key, Problems problems) {
-    List<Setting<?>> allowed = known.stream().filter(setting -> setting.scope() != Setting.Scope.CONNECTOR).toList();
+    List<Setting<?>> allowed =
+        known.stream().filter(setting -> setting.scope() != Setting.Scope.CONNECTOR).toList();
     for (Setting<?> setting : allowed) {
       int end = key.length() - setting.name().length() - 1;
       if (end > TABLE_PREFIX.length() && key.endsWith("." + setting.name())) {
         try {
           TablePattern tables = TablePattern.parse(key.substring(TABLE_PREFIX.length(), end));
-          read(setting, key, problems).ifPresent(value -> overrides.add(new ForTables(key, tables, setting, value)));
+          read(setting, key, problems)
+              .ifPresent(value -> overrides.add(new ForTables(key, tables, setting, value)));
         } catch (IllegalArgumentException e) {
           problems.add(key, String.valueOf(e.getMessage()));
         }
         return;
       }
     }
-    problems.add(key, "There is no such setting. Write table.<schema>.<table>. and one of " + allowed.stream().map(Setting::name).collect(joining(", ")));
+    problems.add(
+        key,
+        "There is no such setting. Write table.<schema>.<table>. and one of "
+            + allowed.stream().map(Setting::name).collect(joining(", ")));
   }
 }

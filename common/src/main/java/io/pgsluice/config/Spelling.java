@@ -2,8 +2,8 @@ package io.pgsluice.config;
 
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Finds the name that a user most likely meant. */
 public final class Spelling {

@@ -1,12 +1,13 @@
 package io.pgsluice.config;
 
+import static java.util.stream.Collectors.joining;
+
+import io.pgsluice.model.TableName;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import io.pgsluice.model.TableName;
-import static java.util.stream.Collectors.joining;
 
 /**
  * A table's name or a wildcard, as settings give it. The schema defaults to {@code public}. Outside
@@ -14,7 +15,8 @@ import static java.util.stream.Collectors.joining;
  */
 public final class TablePattern {
   private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^\".,\\s]++(?: ++[^\".,\\s]++)*+)";
-  private static final Pattern NAME = Pattern.compile("\\s*" + PART + "(?:\\s*\\.\\s*" + PART + ")?\\s*");
+  private static final Pattern NAME =
+      Pattern.compile("\\s*" + PART + "(?:\\s*\\.\\s*" + PART + ")?\\s*");
   private static final Pattern ITEM = Pattern.compile("(?:\"[^\"]*+\"?|[^\",\\r\\n])++");
 
   private final String text;
@@ -26,14 +28,19 @@ public final class TablePattern {
     this.text = text;
     this.schema = compile(schema);
     this.table = compile(table);
-    this.wildcard = Stream.of(schema, table).anyMatch(part -> !part.startsWith("\"") && part.contains("*"));
+    this.wildcard =
+        Stream.of(schema, table).anyMatch(part -> !part.startsWith("\"") && part.contains("*"));
   }
 
   /** Throws {@link IllegalArgumentException} with what is wrong. */
   public static TablePattern parse(String text) {
     Matcher name = NAME.matcher(text);
     if (!name.matches()) {
-      throw new IllegalArgumentException("'" + text.strip() + "' is not a table. Write schema.table, with * as a wildcard and double quotes around a name that has dots, commas or quotes");
+      throw new IllegalArgumentException(
+          "'"
+              + text.strip()
+              + "' is not a table. Write schema.table, with * as a wildcard and double quotes"
+              + " around a name that has dots, commas or quotes");
     }
     return name.group(2) == null
         ? new TablePattern(text.strip(), "\"public\"", name.group(1))
@@ -42,7 +49,12 @@ public final class TablePattern {
 
   /** Parses patterns that commas or line ends separate. */
   public static List<TablePattern> parseList(String text) {
-    return ITEM.matcher(text).results().map(item -> item.group()).filter(item -> !item.isBlank()).map(TablePattern::parse).toList();
+    return ITEM.matcher(text)
+        .results()
+        .map(item -> item.group())
+        .filter(item -> !item.isBlank())
+        .map(TablePattern::parse)
+        .toList();
   }
 
   public boolean matches(TableName name) {
@@ -60,7 +72,8 @@ public final class TablePattern {
 
   private static Pattern compile(String part) {
     if (part.startsWith("\"")) {
-      return Pattern.compile(part.substring(1, part.length() - 1).replace("\"\"", "\""), Pattern.LITERAL);
+      return Pattern.compile(
+          part.substring(1, part.length() - 1).replace("\"\"", "\""), Pattern.LITERAL);
     }
     return Pattern.compile(
         Arrays.stream(part.split("\\*+", -1)).map(Pattern::quote).collect(joining(".*")),

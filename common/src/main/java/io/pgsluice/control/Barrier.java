@@ -1,7 +1,7 @@
 package io.pgsluice.control;
 
-import java.util.List;
 import io.pgsluice.model.Lsn;
+import java.util.List;
 
 /**
  * Closes one batch, between transactions, once Kafka has acknowledged all of its records.
@@ -13,11 +13,20 @@ import io.pgsluice.model.Lsn;
  * @param bytes about how large its rows are
  */
 public record Barrier(
-    String prefix, String history, BatchId batch, Lsn from, Lsn to, long asOfMillis, long bytes,
-    List<Span> spans, List<ReadStep> reads, List<Notice> notices) {
+    String prefix,
+    String history,
+    BatchId batch,
+    Lsn from,
+    Lsn to,
+    long asOfMillis,
+    long bytes,
+    List<Span> spans,
+    List<ReadStep> reads,
+    List<Notice> notices) {
 
   public Barrier acknowledged(long rowBytes, List<Span> rowSpans) {
-    return new Barrier(prefix, history, batch, from, to, asOfMillis, rowBytes, rowSpans, reads, notices);
+    return new Barrier(
+        prefix, history, batch, from, to, asOfMillis, rowBytes, rowSpans, reads, notices);
   }
 
   public long records() {

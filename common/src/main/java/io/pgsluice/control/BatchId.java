@@ -1,6 +1,8 @@
 package io.pgsluice.control;
 
-/** A batch: the {@code number}th of a run, which is one unbroken pass of the source over the log. */
+/**
+ * A batch: the {@code number}th of a run, which is one unbroken pass of the source over the log.
+ */
 public record BatchId(String run, long number) {
   public BatchId next() {
     return new BatchId(run, number + 1);

@@ -1,8 +1,8 @@
 package io.pgsluice.control;
 
-import org.jspecify.annotations.Nullable;
 import io.pgsluice.model.Snapshot;
 import io.pgsluice.model.TableName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one batch adds to a read of a table. Steps form a chain, across runs too, and a sink that
@@ -13,5 +13,11 @@ import io.pgsluice.model.TableName;
  * @param estimatedRows the planner's estimate of the table, or -1
  */
 public record ReadStep(
-    TableName table, String topic, String read, String definition, @Nullable BatchId previous,
-    @Nullable Snapshot snapshot, long estimatedRows, boolean last) {}
+    TableName table,
+    String topic,
+    String read,
+    String definition,
+    @Nullable BatchId previous,
+    @Nullable Snapshot snapshot,
+    long estimatedRows,
+    boolean last) {}

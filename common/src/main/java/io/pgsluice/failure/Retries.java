@@ -1,13 +1,13 @@
 package io.pgsluice.failure;
 
-import java.util.Collections;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 
 /** Paces the attempts at one activity through an outage, and gives up once it lasts too long. */
 public final class Retries {
@@ -40,7 +40,8 @@ public final class Retries {
       failingSince = now;
     }
     if (!now.isBefore(failingSince.plus(limit))) {
-      throw failure.during("Gave up after retry.timeout. Mend the cause and restart the task; nothing is lost");
+      throw failure.during(
+          "Gave up after retry.timeout. Mend the cause and restart the task; nothing is lost");
     }
     Duration wait = delay;
     delay = Collections.min(List.of(delay.multipliedBy(2), LONGEST_DELAY));

@@ -1,8 +1,9 @@
 package io.pgsluice.failure;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A failure whose message names the cause and the remedy, and never holds a row value. */
 public final class SluiceException extends RuntimeException {

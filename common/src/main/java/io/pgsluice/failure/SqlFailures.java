@@ -1,11 +1,11 @@
 package io.pgsluice.failure;
 
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
-import org.postgresql.util.PSQLException;
-import java.sql.SQLException;
-import org.postgresql.util.ServerErrorMessage;
 import java.util.Set;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** Classifies what the driver throws. Unknown means fatal. */
 public final class SqlFailures {
@@ -22,13 +22,16 @@ public final class SqlFailures {
 
   public static SluiceException classify(SQLException failure) {
     String state = Objects.requireNonNullElse(failure.getSQLState(), "");
-    boolean retriable = RETRIABLE_STATES.contains(state) || RETRIABLE_CLASSES.stream().anyMatch(state::startsWith);
-    ServerErrorMessage server = failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+    boolean retriable =
+        RETRIABLE_STATES.contains(state) || RETRIABLE_CLASSES.stream().anyMatch(state::startsWith);
+    ServerErrorMessage server =
+        failure instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
     if (server == null) {
       return new SluiceException(String.valueOf(failure.getMessage()), retriable, state, failure);
     }
     // Not chained: the server's detail and context lines hold row values.
-    return new SluiceException(describe(server, state) + " (SQLSTATE " + state + ")", retriable, state, null);
+    return new SluiceException(
+        describe(server, state) + " (SQLSTATE " + state + ")", retriable, state, null);
   }
 
   private static String describe(ServerErrorMessage server, String state) {

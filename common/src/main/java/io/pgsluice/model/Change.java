@@ -1,7 +1,8 @@
 package io.pgsluice.model;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * One row event.
@@ -9,7 +10,8 @@ import static java.util.Objects.requireNonNull;
  * @param before the old key or old row of a delete, and of an update where the log has one
  * @param after the new row, except for a delete or a truncation
  */
-public record Change(TableDefinition definition, Op op, @Nullable Row before, @Nullable Row after, Commit commit) {
+public record Change(
+    TableDefinition definition, Op op, @Nullable Row before, @Nullable Row after, Commit commit) {
 
   public Row oldRow() {
     return requireNonNull(before);

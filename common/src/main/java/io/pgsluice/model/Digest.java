@@ -1,9 +1,10 @@
 package io.pgsluice.model;
 
-import java.util.HexFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
 
 /** Content hashes, for names that must be the same wherever and whenever they are derived. */
 public final class Digest {

@@ -1,8 +1,8 @@
 package io.pgsluice.model;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.pgsluice.failure.SluiceException;
 
@@ -29,7 +29,8 @@ public final class Json {
       return MAPPER.readValue(text, type);
     } catch (JsonProcessingException e) {
       // Not chained: the parser quotes the text, which can hold key values.
-      throw SluiceException.fatal("A " + type.getSimpleName() + " is damaged, or was not written by pgsluice");
+      throw SluiceException.fatal(
+          "A " + type.getSimpleName() + " is damaged, or was not written by pgsluice");
     }
   }
 }

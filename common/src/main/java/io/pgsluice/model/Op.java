@@ -27,7 +27,8 @@ public enum Op {
       case 'u' -> UPDATE;
       case 'd' -> DELETE;
       case 't' -> TRUNCATE;
-      default -> throw SluiceException.fatal("A record has an operation that pgsluice never writes");
+      default ->
+          throw SluiceException.fatal("A record has an operation that pgsluice never writes");
     };
   }
 }

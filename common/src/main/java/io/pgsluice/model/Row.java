@@ -79,7 +79,9 @@ public final class Row {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Row row && Arrays.equals(cells, row.cells) && unchanged.equals(row.unchanged);
+    return other instanceof Row row
+        && Arrays.equals(cells, row.cells)
+        && unchanged.equals(row.unchanged);
   }
 
   @Override

@@ -1,17 +1,19 @@
 package io.pgsluice.model;
 
+import io.pgsluice.failure.SluiceException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.pgsluice.failure.SluiceException;
 
 /**
  * The shape of a table's rows. Row records name it by {@code id}, a hash of the rest.
  *
  * @param key the positions of the key's columns; empty for a keyless table
  */
-public record TableDefinition(String id, TableName table, String topic, List<Column> columns, List<Integer> key) {
+public record TableDefinition(
+    String id, TableName table, String topic, List<Column> columns, List<Integer> key) {
 
-  public static TableDefinition of(TableName table, String topic, List<Column> columns, List<Integer> key) {
+  public static TableDefinition of(
+      TableName table, String topic, List<Column> columns, List<Integer> key) {
     String id = Digest.of(Json.write(List.of(table, topic, columns, key)), 16);
     return new TableDefinition(id, table, topic, List.copyOf(columns), List.copyOf(key));
   }
@@ -25,7 +27,11 @@ public record TableDefinition(String id, TableName table, String topic, List<Col
     for (int i = 0; i < cells.length; i++) {
       cells[i] = row.cell(key.get(i));
       if (cells[i] == null) {
-        throw SluiceException.fatal("A row of " + table + " came without its key. Check the replica identity of the table and its partitions, then reset the source's offsets");
+        throw SluiceException.fatal(
+            "A row of "
+                + table
+                + " came without its key. Check the replica identity of the table and its"
+                + " partitions, then reset the source's offsets");
       }
     }
     return new Key(List.of(cells));

@@ -1,7 +1,8 @@
 package io.pgsluice.postgres;
 
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
 
 /** A growing byte array. Unlike the JDK's, it takes no lock and lends its bytes without a copy. */
 public final class ByteSink {
@@ -40,6 +41,11 @@ public final class ByteSink {
   /** Puts the length of the bytes, then the bytes. */
   public ByteSink putSized(byte[] bytes, int length) {
     return putInt(length).put(bytes, 0, length);
+  }
+
+  public ByteSink putSized(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    return putSized(bytes, bytes.length);
   }
 
   public void setInt(int position, int value) {

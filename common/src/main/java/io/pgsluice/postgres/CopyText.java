@@ -1,9 +1,10 @@
 package io.pgsluice.postgres;
 
-import org.jspecify.annotations.Nullable;
-import io.pgsluice.model.Row;
-import io.pgsluice.failure.SluiceException;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Row;
+import org.jspecify.annotations.Nullable;
 
 /** One row in COPY's text format, without its line end. */
 public final class CopyText {
@@ -25,7 +26,8 @@ public final class CopyText {
       for (; at < end && bytes[at] != '\t'; at++) {
         escaped |= bytes[at] == '\\';
       }
-      cells[column] = escaped ? unescape(bytes, from, at) : new String(bytes, from, at - from, UTF_8);
+      cells[column] =
+          escaped ? unescape(bytes, from, at) : new String(bytes, from, at - from, UTF_8);
       at++;
     }
     if (at < end + Math.min(columns, 1)) {
@@ -53,7 +55,9 @@ public final class CopyText {
     for (int at = 0; at < bytes.length; at++) {
       byte b = bytes[at];
       if (b == '\\' || b == '\t' || b == '\n' || b == '\r') {
-        out.put(bytes, from, at - from).put('\\').put(b == '\t' ? 't' : b == '\n' ? 'n' : b == '\r' ? 'r' : '\\');
+        out.put(bytes, from, at - from)
+            .put('\\')
+            .put(b == '\t' ? 't' : b == '\n' ? 'n' : b == '\r' ? 'r' : '\\');
         from = at + 1;
       }
     }
@@ -73,16 +77,17 @@ public final class CopyText {
         if (at == to) {
           throw damaged();
         }
-        b = switch (bytes[at++]) {
-          case 'b' -> '\b';
-          case 'f' -> '\f';
-          case 'n' -> '\n';
-          case 'r' -> '\r';
-          case 't' -> '\t';
-          case 'v' -> 0x0b;
-          case '\\' -> '\\';
-          default -> throw damaged();
-        };
+        b =
+            switch (bytes[at++]) {
+              case 'b' -> '\b';
+              case 'f' -> '\f';
+              case 'n' -> '\n';
+              case 'r' -> '\r';
+              case 't' -> '\t';
+              case 'v' -> 0x0b;
+              case '\\' -> '\\';
+              default -> throw damaged();
+            };
       }
       plain[length++] = b;
     }

@@ -1,39 +1,56 @@
 package io.pgsluice.postgres;
 
-import java.util.Arrays;
-import java.sql.Connection;
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.Properties;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import java.util.StringJoiner;
-import java.util.TreeSet;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.StringJoiner;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
 
-/** Where a database is, from a {@code postgres://} URL, a keyword/value string or a JDBC URL. No message quotes its text. */
+/**
+ * Where a database is, from a {@code postgres://} URL, a keyword/value string or a JDBC URL. No
+ * message quotes its text.
+ */
 public final class Dsn {
-  private static final Pattern URL = Pattern.compile("(?is)postgres(?:ql)?://(?:([^:@/]*)(?::([^/]*))?@)?([^/?@]*)(?:/([^?@]*))?(?:\\?(.*))?");
+  private static final Pattern URL =
+      Pattern.compile(
+          "(?is)postgres(?:ql)?://(?:([^:@/]*)(?::([^/]*))?@)?([^/?@]*)(?:/([^?@]*))?(?:\\?(.*))?");
   private static final Pattern HOST = Pattern.compile("(\\[[^\\]]+\\]|[^:]*)(?::(.*))?");
-  private static final Pattern KEYWORD = Pattern.compile("(?s)\\G\\s*(\\w+)\\s*=\\s*(?:'((?:[^'\\\\]|\\\\.)*+)'|((?:[^\\s'\\\\]|\\\\.)*+))(?=\\s|$)");
-  private static final Map<String, String> DRIVER_NAMES = Map.of(
-      "application_name", "ApplicationName",
-      "connect_timeout", "connectTimeout",
-      "target_session_attrs", "targetServerType",
-      "channel_binding", "channelBinding",
-      "gssencmode", "gssEncMode",
-      "sslnegotiation", "sslNegotiation");
-  private static final Map<String, String> SERVER_TYPES = Map.of("read-write", "primary", "read-only", "secondary", "standby", "secondary", "prefer-standby", "preferSecondary");
+  private static final Pattern KEYWORD =
+      Pattern.compile(
+          "(?s)\\G\\s*(\\w+)\\s*=\\s*(?:'((?:[^'\\\\]|\\\\.)*+)'|((?:[^\\s'\\\\]|\\\\.)*+))(?=\\s|$)");
+  private static final Map<String, String> DRIVER_NAMES =
+      Map.of(
+          "application_name", "ApplicationName",
+          "connect_timeout", "connectTimeout",
+          "target_session_attrs", "targetServerType",
+          "channel_binding", "channelBinding",
+          "gssencmode", "gssEncMode",
+          "sslnegotiation", "sslNegotiation");
+  private static final Map<String, String> SERVER_TYPES =
+      Map.of(
+          "read-write",
+          "primary",
+          "read-only",
+          "secondary",
+          "standby",
+          "secondary",
+          "prefer-standby",
+          "preferSecondary");
 
   private final String url;
   private final Map<String, String> properties;
@@ -49,7 +66,8 @@ public final class Dsn {
     if (text.regionMatches(true, 0, "jdbc:", 0, 5)) {
       return fromKeywords(urlKeywords(text.substring(5), true));
     }
-    return fromKeywords(text.matches("(?s)[\\w+]+://.*") ? urlKeywords(text, false) : keywords(text));
+    return fromKeywords(
+        text.matches("(?s)[\\w+]+://.*") ? urlKeywords(text, false) : keywords(text));
   }
 
   public Dsn withPassword(String password) {
@@ -59,10 +77,12 @@ public final class Dsn {
   }
 
   /** Connects with the user's properties over the defaults, and the required ones over both. */
-  Connection connect(Map<String, String> defaults, Map<String, String> required) throws SQLException {
+  Connection connect(Map<String, String> defaults, Map<String, String> required)
+      throws SQLException {
     Properties all = new Properties();
     Stream.of(defaults, properties, required).forEach(all::putAll);
-    // Not DriverManager: it would keep the plugin's class loader, and may pick another plugin's driver.
+    // Not DriverManager: it would keep the plugin's class loader, and may pick another plugin's
+    // driver.
     return requireNonNull(new Driver().connect(url, all));
   }
 
@@ -79,14 +99,18 @@ public final class Dsn {
   private static Map<String, String> urlKeywords(String text, boolean plusIsSpace) {
     Matcher url = URL.matcher(text);
     if (!url.matches()) {
-      throw new IllegalArgumentException("Write it as postgres://user@host:5432/database, with any of / ? @ % in a part percent-encoded");
+      throw new IllegalArgumentException(
+          "Write it as postgres://user@host:5432/database, with any of / ? @ % in a part"
+              + " percent-encoded");
     }
     Map<String, String> keywords = new HashMap<>();
-    Map.of(1, "user", 2, "password", 4, "dbname").forEach((group, keyword) -> {
-      if (url.group(group) != null) {
-        keywords.put(keyword, decode(url.group(group), plusIsSpace));
-      }
-    });
+    Map.of(1, "user", 2, "password", 4, "dbname")
+        .forEach(
+            (group, keyword) -> {
+              if (url.group(group) != null) {
+                keywords.put(keyword, decode(url.group(group), plusIsSpace));
+              }
+            });
     StringJoiner hosts = new StringJoiner(",");
     StringJoiner ports = new StringJoiner(",");
     for (String address : url.group(3).split(",", -1)) {
@@ -111,7 +135,8 @@ public final class Dsn {
     try {
       return URLDecoder.decode(plusIsSpace ? part : part.replace("+", "%2B"), UTF_8);
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException("A % in the URL is not followed by two hex digits. Write % as %25");
+      throw new IllegalArgumentException(
+          "A % in the URL is not followed by two hex digits. Write % as %25");
     }
   }
 
@@ -125,7 +150,9 @@ public final class Dsn {
       end = pair.end();
     }
     if (end == 0 || end < text.length()) {
-      throw new IllegalArgumentException("Write it as postgres://user@host:5432/database, as host=... dbname=... user=... with single quotes around a value that has spaces, or as a JDBC URL");
+      throw new IllegalArgumentException(
+          "Write it as postgres://user@host:5432/database, as host=... dbname=... user=... with"
+              + " single quotes around a value that has spaces, or as a JDBC URL");
     }
     return keywords;
   }
@@ -139,26 +166,46 @@ public final class Dsn {
       addresses.add(address(hosts[i].strip(), ports[Math.min(i, ports.length - 1)].strip()));
     }
     Map<String, String> properties = new HashMap<>();
-    keywords.forEach((keyword, value) -> properties.put(
-        driverName(keyword), keyword.equals("target_session_attrs") ? SERVER_TYPES.getOrDefault(value, value) : value));
-    return new Dsn("jdbc:postgresql://" + addresses + "/" + URLEncoder.encode(database, UTF_8), properties);
+    keywords.forEach(
+        (keyword, value) ->
+            properties.put(
+                driverName(keyword),
+                keyword.equals("target_session_attrs")
+                    ? SERVER_TYPES.getOrDefault(value, value)
+                    : value));
+    return new Dsn(
+        "jdbc:postgresql://" + addresses + "/" + URLEncoder.encode(database, UTF_8), properties);
   }
 
   private static String address(String host, String port) {
     if (!host.matches("[\\w.:%\\[\\]-]+")) {
-      throw new IllegalArgumentException("It needs a host name or address; Unix sockets are not supported");
+      throw new IllegalArgumentException(
+          "It needs a host name or address; Unix sockets are not supported");
     }
     if (!port.isEmpty() && !(port.matches("[1-9]\\d{0,4}") && Integer.parseInt(port) <= 65_535)) {
-      throw new IllegalArgumentException("The port must be a number from 1 to 65535. If the password has any of / ? @, percent-encode it or use the password setting");
+      throw new IllegalArgumentException(
+          "The port must be a number from 1 to 65535. If the password has any of / ? @,"
+              + " percent-encode it or use the password setting");
     }
-    return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + (port.isEmpty() ? "5432" : port);
+    return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
+        + ":"
+        + (port.isEmpty() ? "5432" : port);
   }
 
   /** An ignored parameter could be a misspelt sslmode, so unknown ones are refused. */
   private static String driverName(String keyword) {
     String wanted = DRIVER_NAMES.getOrDefault(keyword, keyword);
-    return Arrays.stream(PGProperty.values()).map(PGProperty::getName).filter(wanted::equalsIgnoreCase).findFirst()
-        .orElseThrow(() -> new IllegalArgumentException("One of its parameters is unknown. Use host, port, dbname, user, password, options, sslmode, sslrootcert, sslcert, sslkey, " + String.join(", ", new TreeSet<>(DRIVER_NAMES.keySet())) + " or a pgjdbc property"));
+    return Arrays.stream(PGProperty.values())
+        .map(PGProperty::getName)
+        .filter(wanted::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "One of its parameters is unknown. Use host, port, dbname, user, password,"
+                        + " options, sslmode, sslrootcert, sslcert, sslkey, "
+                        + String.join(", ", new TreeSet<>(DRIVER_NAMES.keySet()))
+                        + " or a pgjdbc property"));
   }
 
   private static String take(Map<String, String> keywords, String keyword) {

@@ -1,36 +1,53 @@
 package io.pgsluice.postgres;
 
-import java.util.ArrayList;
-import java.sql.Connection;
-import org.postgresql.copy.CopyIn;
-import org.postgresql.copy.CopyOut;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.postgresql.PGConnection;
-import java.util.function.Predicate;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import io.pgsluice.model.Row;
-import java.sql.SQLException;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.failure.SqlFailures;
+import io.pgsluice.model.Row;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyOut;
 
-/** A connection on which text forms are pinned, and whose failures are classified. For one thread, but for {@link #abort}. */
+/**
+ * A connection on which text forms are pinned, and whose failures are classified. For one thread,
+ * but for {@link #abort}.
+ */
 public final class Session implements AutoCloseable {
   /** Maps the current row of a result. */
   public interface Mapper<T> {
     T map(ResultSet row) throws SQLException;
   }
 
-  private static final Map<String, String> DEFAULTS = Map.of("ApplicationName", "pgsluice", "connectTimeout", "10", "loginTimeout", "20", "tcpKeepAlive", "true", "prepareThreshold", "1");
-  private static final Map<String, String> REPLICATION = Map.of("replication", "database", "assumeMinServerVersion", "14", "preferQueryMode", "simple");
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "ApplicationName",
+          "pgsluice",
+          "connectTimeout",
+          "10",
+          "loginTimeout",
+          "20",
+          "tcpKeepAlive",
+          "true",
+          "prepareThreshold",
+          "1");
+  private static final Map<String, String> REPLICATION =
+      Map.of(
+          "replication", "database", "assumeMinServerVersion", "14", "preferQueryMode", "simple");
 
   /** Text forms, timeouts and row security must not follow the defaults of a database or a role. */
-  private static final String PIN_SETTINGS = """
+  private static final String PIN_SETTINGS =
+      """
       select pg_catalog.set_config(name, value, false)
       from (values ('TimeZone', 'UTC'), ('DateStyle', 'ISO, YMD'), ('IntervalStyle', 'postgres'),
         ('bytea_output', 'hex'), ('extra_float_digits', '3'), ('lc_monetary', 'C'),
@@ -39,7 +56,8 @@ public final class Session implements AutoCloseable {
         ('search_path', 'pg_catalog'), ('default_transaction_isolation', 'read committed'),
         ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
         ('idle_session_timeout', '0'), ('idle_in_transaction_session_timeout', '0')) s (name, value)
-      where pg_catalog.current_setting(name, true) is not null""";
+      where pg_catalog.current_setting(name, true) is not null\
+      """;
 
   private final Connection connection;
   private final PGConnection driver;
@@ -217,7 +235,8 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
+  private static void bind(PreparedStatement statement, @Nullable Object[] parameters)
+      throws SQLException {
     for (int i = 0; i < parameters.length; i++) {
       statement.setObject(i + 1, parameters[i]);
     }

@@ -1,17 +1,24 @@
 package io.pgsluice.postgres;
 
-import org.jspecify.annotations.Nullable;
 import io.pgsluice.failure.SluiceException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps one session, opening it anew after a failure, until it is closed for good from any thread. */
+/**
+ * Keeps one session, opening it anew after a failure, until it is closed for good from any thread.
+ */
 public final class SessionHolder implements AutoCloseable {
   private final Dsn dsn;
-  private final String setup;
+  private final Consumer<Session> setup;
   private volatile @Nullable Session session;
   private volatile boolean closed;
 
   /** Runs {@code setup} on each new session. */
   public SessionHolder(Dsn dsn, String setup) {
+    this(dsn, session -> session.execute(setup));
+  }
+
+  public SessionHolder(Dsn dsn, Consumer<Session> setup) {
     this.dsn = dsn;
     this.setup = setup;
   }
@@ -21,7 +28,12 @@ public final class SessionHolder implements AutoCloseable {
     if (!closed && (current == null || current.closed())) {
       current = Session.open(dsn);
       session = current;
-      current.execute(setup);
+      try {
+        setup.accept(current);
+      } catch (SluiceException e) {
+        current.close();
+        throw e;
+      }
     }
     if (closed || current == null) {
       release();

@@ -1,15 +1,15 @@
 package io.pgsluice.postgres;
 
+import static java.util.stream.Collectors.joining;
+
+import io.pgsluice.failure.SqlFailures;
+import io.pgsluice.model.TableName;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import io.pgsluice.failure.SqlFailures;
-import io.pgsluice.model.TableName;
-import static java.util.stream.Collectors.joining;
-
 import org.postgresql.core.Utils;
 
 /** The one place where names and values are quoted. */

@@ -1,9 +1,9 @@
 package io.pgsluice.type;
 
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Column;
 import java.util.HashMap;
 import java.util.Map;
-import io.pgsluice.failure.SluiceException;
 
 /**
  * The types that mean the same in every database. Left out are those that name a database's own
@@ -86,12 +86,18 @@ public final class BuiltinTypes {
 
   /** The column as it travels: under its own type if that is built in, and else as text. */
   public static Column column(String name, int type, int modifier, boolean generated) {
-    return BY_OID.containsKey(type) ? new Column(name, type, modifier, generated) : new Column(name, TEXT, -1, generated);
+    return BY_OID.containsKey(type)
+        ? new Column(name, type, modifier, generated)
+        : new Column(name, TEXT, -1, generated);
   }
 
   /** The type's name with no modifier, so that a cast to it never cuts or rounds. */
   public static String sqlName(Column column) {
     return of(column).sql();
+  }
+
+  public static void requireKnown(Column column) {
+    of(column);
   }
 
   static ValueType valueType(Column column) {
@@ -101,7 +107,12 @@ public final class BuiltinTypes {
   private static Builtin of(Column column) {
     Builtin type = BY_OID.get(column.type());
     if (type == null) {
-      throw SluiceException.fatal("Column " + column.name() + " has type " + column.type() + ", which only a later pgsluice knows. Upgrade the sink");
+      throw SluiceException.fatal(
+          "Column "
+              + column.name()
+              + " has type "
+              + column.type()
+              + ", which only a later pgsluice knows. Upgrade the sink");
     }
     return type;
   }

@@ -13,13 +13,18 @@ final class Temporals {
   static long epochDay(String text) {
     int dash = text.indexOf('-');
     int year = Integer.parseInt(text, 0, dash, 10);
-    return LocalDate.of(text.endsWith(BC) ? 1 - year : year, twoDigits(text, dash + 1), twoDigits(text, dash + 4)).toEpochDay();
+    return LocalDate.of(
+            text.endsWith(BC) ? 1 - year : year,
+            twoDigits(text, dash + 1),
+            twoDigits(text, dash + 4))
+        .toEpochDay();
   }
 
   /** The time of day of a time or a timestamp. */
   static long microOfDay(String text) {
     int at = text.indexOf(':') - 2;
-    long seconds = twoDigits(text, at) * 3600L + twoDigits(text, at + 3) * 60L + twoDigits(text, at + 6);
+    long seconds =
+        twoDigits(text, at) * 3600L + twoDigits(text, at + 3) * 60L + twoDigits(text, at + 6);
     long micros = seconds * 1_000_000;
     if (at + 8 < text.length() && text.charAt(at + 8) == '.') {
       int unit = 100_000;
@@ -43,7 +48,9 @@ final class Temporals {
   static String timestamp(long epochMicros) {
     LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(epochMicros, MICROS_PER_DAY));
     StringBuilder text = appendDate(new StringBuilder(32), date).append(' ');
-    return appendTime(text, Math.floorMod(epochMicros, MICROS_PER_DAY)).append(era(date)).toString();
+    return appendTime(text, Math.floorMod(epochMicros, MICROS_PER_DAY))
+        .append(era(date))
+        .toString();
   }
 
   /** ISO 8601 for a timestamptz. The infinities keep their names. */
@@ -53,7 +60,8 @@ final class Temporals {
       return text;
     }
     boolean ordinaryYear = space == 10 && !text.endsWith(BC);
-    String date = ordinaryYear ? text.substring(0, space) : LocalDate.ofEpochDay(epochDay(text)).toString();
+    String date =
+        ordinaryYear ? text.substring(0, space) : LocalDate.ofEpochDay(epochDay(text)).toString();
     return date + 'T' + text.substring(space + 1, text.indexOf('+', space)) + 'Z';
   }
 

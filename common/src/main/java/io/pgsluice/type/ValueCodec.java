@@ -1,19 +1,21 @@
 package io.pgsluice.type;
 
-import java.util.Base64;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.pgsluice.model.Column;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import io.pgsluice.model.Column;
-import java.util.HexFormat;
 import java.math.MathContext;
-import org.jspecify.annotations.Nullable;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.HexFormat;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
-
-/** Turns one column's text into the value of a record's field, and whatever a converter makes of that value back into text. */
+/**
+ * Turns one column's text into the value of a record's field, and whatever a converter makes of
+ * that value back into text.
+ */
 public record ValueCodec(ValueType type, int precision, int scale) {
   /** A JSON number read without a schema becomes a double, which keeps this many digits. */
   private static final MathContext DOUBLE_DIGITS = new MathContext(15);
@@ -47,7 +49,10 @@ public record ValueCodec(ValueType type, int precision, int scale) {
       case BYTES -> HexFormat.of().parseHex(text, 2, text.length());
       case DATE -> finite(text) ? Integer.valueOf((int) Temporals.epochDay(text)) : null;
       case TIME -> text.startsWith("24") ? null : Long.valueOf(Temporals.microOfDay(text));
-      case TIMESTAMP -> finite(text) && Temporals.epochDay(text) <= LAST_DAY_IN_MICROS ? Long.valueOf(epochMicros(text)) : null;
+      case TIMESTAMP ->
+          finite(text) && Temporals.epochDay(text) <= LAST_DAY_IN_MICROS
+              ? Long.valueOf(epochMicros(text))
+              : null;
       case TIMESTAMPTZ -> Temporals.toIso(text);
       case UUID, JSON, TEXT -> text;
     };
@@ -60,7 +65,8 @@ public record ValueCodec(ValueType type, int precision, int scale) {
     }
     return switch (type) {
       case FLOAT32, FLOAT64 -> !text.equals("-0");
-      case DECIMAL -> ((BigDecimal) value).precision() <= DOUBLE_DIGITS.getPrecision() && scale < 300;
+      case DECIMAL ->
+          ((BigDecimal) value).precision() <= DOUBLE_DIGITS.getPrecision() && scale < 300;
       default -> true;
     };
   }
@@ -78,7 +84,11 @@ public record ValueCodec(ValueType type, int precision, int scale) {
       case DECIMAL -> new BigDecimal(BigInteger.TEN.pow(precision), scale);
       case DATE -> Integer.valueOf(negative ? Integer.MIN_VALUE : Integer.MAX_VALUE);
       case TIME -> Long.valueOf(Temporals.MICROS_PER_DAY);
-      case TIMESTAMP -> Long.valueOf(finite(text) ? epochMicros(text) : negative ? Long.MIN_VALUE / 2 : Long.MIN_VALUE / 2 + 1);
+      case TIMESTAMP ->
+          Long.valueOf(
+              finite(text)
+                  ? epochMicros(text)
+                  : negative ? Long.MIN_VALUE / 2 : Long.MIN_VALUE / 2 + 1);
       default -> throw new IllegalStateException(type + " has a value for every text");
     };
   }

@@ -1,8 +1,20 @@
 package io.pgsluice.type;
 
-import java.util.UUID;
-
 /** How a column appears in a row record. */
 public enum ValueType {
-  BOOLEAN, INT16, INT32, INT64, FLOAT32, FLOAT64, DECIMAL, BYTES, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, UUID, JSON, TEXT
+  BOOLEAN,
+  INT16,
+  INT32,
+  INT64,
+  FLOAT32,
+  FLOAT64,
+  DECIMAL,
+  BYTES,
+  DATE,
+  TIME,
+  TIMESTAMP,
+  TIMESTAMPTZ,
+  UUID,
+  JSON,
+  TEXT
 }

@@ -1,13 +1,13 @@
 package io.pgsluice.wire;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Digest;
+import io.pgsluice.model.TableDefinition;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import io.pgsluice.model.TableDefinition;
+import java.util.stream.Collectors;
 
 /** Names that Avro accepts, whatever Postgres allowed. */
 final class AvroNames {
@@ -20,7 +20,10 @@ final class AvroNames {
 
   /** A field name for each column. A valid name is never displaced by one that had to change. */
   static List<String> fields(TableDefinition definition) {
-    Set<String> taken = definition.columns().stream().map(Column::name).collect(Collectors.toCollection(HashSet::new));
+    Set<String> taken =
+        definition.columns().stream()
+            .map(Column::name)
+            .collect(Collectors.toCollection(HashSet::new));
     List<String> fields = new ArrayList<>();
     for (Column column : definition.columns()) {
       String field = of(column.name());

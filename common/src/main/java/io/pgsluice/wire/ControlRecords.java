@@ -1,27 +1,41 @@
 package io.pgsluice.wire;
 
 import io.pgsluice.control.Barrier;
-import java.util.function.Consumer;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
+import io.pgsluice.model.TableDefinition;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
-import io.pgsluice.failure.SluiceException;
 import org.apache.kafka.connect.data.Struct;
-import io.pgsluice.model.TableDefinition;
 
 /** The values on the control topic: a version, a kind, and a JSON body that no converter alters. */
 public final class ControlRecords {
   private static final int VERSION = 1;
   private static final String VERSION_FIELD = "sluice_control";
+  private static final String TOPIC_SUFFIX = ".control";
   private static final String BARRIER = "barrier";
   private static final String DEFINITION = "definition";
-  private static final Schema SCHEMA = SchemaBuilder.struct().name("io.pgsluice.Control")
-      .field(VERSION_FIELD, Schema.INT32_SCHEMA).field("kind", Schema.STRING_SCHEMA).field("body", Schema.STRING_SCHEMA).build();
+  private static final Schema SCHEMA =
+      SchemaBuilder.struct()
+          .name("io.pgsluice.Control")
+          .field(VERSION_FIELD, Schema.INT32_SCHEMA)
+          .field("kind", Schema.STRING_SCHEMA)
+          .field("body", Schema.STRING_SCHEMA)
+          .build();
 
   private ControlRecords() {}
 
   public static String topic(String prefix) {
-    return prefix + ".control";
+    return prefix + TOPIC_SUFFIX;
+  }
+
+  /** The prefix whose control topic this would be. */
+  public static Optional<String> prefix(String topic) {
+    return topic.endsWith(TOPIC_SUFFIX)
+        ? Optional.of(topic.substring(0, topic.length() - TOPIC_SUFFIX.length()))
+        : Optional.empty();
   }
 
   public static Struct of(Barrier barrier) {
@@ -33,7 +47,8 @@ public final class ControlRecords {
   }
 
   /** Hands the value to the consumer of its kind. Returns false if it is not a control record. */
-  public static boolean read(Object value, Consumer<TableDefinition> definitions, Consumer<Barrier> barriers) {
+  public static boolean read(
+      Object value, Consumer<TableDefinition> definitions, Consumer<Barrier> barriers) {
     if (!(Fields.get(value, VERSION_FIELD) instanceof Number version)) {
       return false;
     }
@@ -44,12 +59,16 @@ public final class ControlRecords {
     } else if (version.intValue() == VERSION && kind.equals(DEFINITION)) {
       definitions.accept(Json.read(body, TableDefinition.class));
     } else {
-      throw SluiceException.fatal("A control record has a format that only a later pgsluice knows. Upgrade the sink");
+      throw SluiceException.fatal(
+          "A control record has a format that only a later pgsluice knows. Upgrade the sink");
     }
     return true;
   }
 
   private static Struct value(String kind, Object body) {
-    return new Struct(SCHEMA).put(VERSION_FIELD, VERSION).put("kind", kind).put("body", Json.write(body));
+    return new Struct(SCHEMA)
+        .put(VERSION_FIELD, VERSION)
+        .put("kind", kind)
+        .put("body", Json.write(body));
   }
 }

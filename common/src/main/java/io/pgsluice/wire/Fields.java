@@ -1,17 +1,19 @@
 package io.pgsluice.wire;
 
-import org.apache.kafka.connect.data.Field;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.pgsluice.failure.SluiceException;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a converted value, which is a struct if its message had a schema and a map if not. */
 final class Fields {
   private Fields() {}
 
   static boolean has(Object container, String name) {
-    return container instanceof Struct struct ? struct.schema().field(name) != null : container instanceof Map<?, ?> map && map.containsKey(name);
+    return container instanceof Struct struct
+        ? struct.schema().field(name) != null
+        : container instanceof Map<?, ?> map && map.containsKey(name);
   }
 
   static @Nullable Object get(Object container, String name) {
@@ -31,6 +33,7 @@ final class Fields {
   }
 
   static SluiceException missing(String name) {
-    return SluiceException.fatal("It lacks the field " + name + ". Remove the transform that changes pgsluice's records");
+    return SluiceException.fatal(
+        "It lacks the field " + name + ". Remove the transform that changes pgsluice's records");
   }
 }

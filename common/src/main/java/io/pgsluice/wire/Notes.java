@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 record Notes(
-    @Nullable Map<String, String> before, @Nullable Map<String, String> after, @Nullable List<String> unchanged, @Nullable Key oldKey, @Nullable Key newKey) {
+    @Nullable Map<String, String> before,
+    @Nullable Map<String, String> after,
+    @Nullable List<String> unchanged,
+    @Nullable Key oldKey,
+    @Nullable Key newKey) {
   static final Notes NONE = new Notes(null, null, null, null, null);
 }

@@ -1,20 +1,20 @@
 package io.pgsluice.wire;
 
-import java.util.BitSet;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Commit;
-import java.util.stream.IntStream;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Key;
-import java.util.List;
 import io.pgsluice.model.Lsn;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.pgsluice.model.Op;
-import java.util.Optional;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.type.ValueCodec;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the record values of one table definition back into changes, with or without schemas. */
 public final class RowDecoder {
@@ -30,7 +30,9 @@ public final class RowDecoder {
 
   /** Empty if the value is not a row record of ours. */
   public static Optional<Stamp> stamp(Object value) {
-    return Fields.get(value, RowSchemas.STAMP) instanceof String text ? Optional.of(Stamp.parse(text)) : Optional.empty();
+    return Fields.get(value, RowSchemas.STAMP) instanceof String text
+        ? Optional.of(Stamp.parse(text))
+        : Optional.empty();
   }
 
   public static String prefix(Object value) {
@@ -39,13 +41,19 @@ public final class RowDecoder {
 
   /** A key change comes back as one update: its create gives all of it, and its delete nothing. */
   public Optional<Change> decode(Object value) {
-    Notes notes = Fields.get(value, RowSchemas.NOTES) instanceof String json ? Json.read(json, Notes.class) : Notes.NONE;
+    Notes notes =
+        Fields.get(value, RowSchemas.NOTES) instanceof String json
+            ? Json.read(json, Notes.class)
+            : Notes.NONE;
     if (notes.newKey() != null) {
       return Optional.empty();
     }
     Op op = Op.of(((String) Fields.require(value, RowSchemas.OP)).charAt(0));
     Row before = row(Fields.get(value, RowSchemas.BEFORE), notes.before(), null);
-    Row after = op == Op.DELETE || op == Op.TRUNCATE ? null : row(Fields.require(value, RowSchemas.AFTER), notes.after(), notes.unchanged());
+    Row after =
+        op == Op.DELETE || op == Op.TRUNCATE
+            ? null
+            : row(Fields.require(value, RowSchemas.AFTER), notes.after(), notes.unchanged());
     if (notes.oldKey() != null) {
       op = Op.UPDATE;
       before = definition.rowOf(asReceived(notes.oldKey()));
@@ -57,10 +65,14 @@ public final class RowDecoder {
   }
 
   private Key asReceived(Key key) {
-    return new Key(IntStream.range(0, key.cells().size()).mapToObj(i -> codecs.get(definition.key().get(i)).asReceived(key.cells().get(i))).toList());
+    return new Key(
+        IntStream.range(0, key.cells().size())
+            .mapToObj(i -> codecs.get(definition.key().get(i)).asReceived(key.cells().get(i)))
+            .toList());
   }
 
-  private @Nullable Row row(@Nullable Object row, @Nullable Map<String, String> exact, @Nullable List<String> unchanged) {
+  private @Nullable Row row(
+      @Nullable Object row, @Nullable Map<String, String> exact, @Nullable List<String> unchanged) {
     if (row == null) {
       return null;
     }

@@ -2,19 +2,19 @@ package io.pgsluice.wire;
 
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Commit;
-import org.apache.kafka.connect.data.Field;
-import java.util.HashMap;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Key;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Struct;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.type.ValueCodec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the changes of one table definition as record keys and values. */
 public final class RowEncoder {
@@ -52,26 +52,61 @@ public final class RowEncoder {
 
   /** The first half of a key change. */
   public Struct deleteOfOldKey(Change change, Stamp stamp, long nowMillis) {
-    return envelope(new Change(definition, Op.DELETE, change.before(), null, change.commit()), stamp, nowMillis, null, change.newKey());
+    return envelope(
+        new Change(definition, Op.DELETE, change.before(), null, change.commit()),
+        stamp,
+        nowMillis,
+        null,
+        change.newKey());
   }
 
   /** The second half of a key change. */
   public Struct createOfNewKey(Change change, Stamp stamp, long nowMillis) {
-    return envelope(new Change(definition, Op.CREATE, null, change.after(), change.commit()), stamp, nowMillis, change.oldKey(), null);
+    return envelope(
+        new Change(definition, Op.CREATE, null, change.after(), change.commit()),
+        stamp,
+        nowMillis,
+        change.oldKey(),
+        null);
   }
 
-  private Struct envelope(Change change, Stamp stamp, long nowMillis, @Nullable Key oldKey, @Nullable Key newKey) {
+  private Struct envelope(
+      Change change, Stamp stamp, long nowMillis, @Nullable Key oldKey, @Nullable Key newKey) {
     Map<String, String> exactBefore = new HashMap<>();
     Map<String, String> exactAfter = new HashMap<>();
     Struct before = row(change.before(), exactBefore);
     Struct after = row(change.after(), exactAfter);
-    List<String> unchanged = after != null && change.newRow().partial() ? change.newRow().unchangedColumns().stream().mapToObj(fields::get).toList() : List.of();
-    boolean plain = exactBefore.isEmpty() && exactAfter.isEmpty() && unchanged.isEmpty() && oldKey == null && newKey == null;
-    String notes = plain ? null : Json.write(new Notes(exactBefore, exactAfter, unchanged, oldKey, newKey));
+    List<String> unchanged =
+        after != null && change.newRow().partial()
+            ? change.newRow().unchangedColumns().stream().mapToObj(fields::get).toList()
+            : List.of();
+    boolean plain =
+        exactBefore.isEmpty()
+            && exactAfter.isEmpty()
+            && unchanged.isEmpty()
+            && oldKey == null
+            && newKey == null;
+    String notes =
+        plain ? null : Json.write(new Notes(exactBefore, exactAfter, unchanged, oldKey, newKey));
     Commit commit = change.commit();
-    Struct source = struct(RowSchemas.SOURCE_SCHEMA, prefix, definition.table().schema(), definition.table().name(),
-        commit.epochMillis(), change.op() == Op.READ ? null : commit.xid(), commit.lsn().value());
-    return struct(schemas.envelope(), before, after, source, change.op().code(), nowMillis, stamp.text(), notes);
+    Struct source =
+        struct(
+            RowSchemas.SOURCE_SCHEMA,
+            prefix,
+            definition.table().schema(),
+            definition.table().name(),
+            commit.epochMillis(),
+            change.op() == Op.READ ? null : commit.xid(),
+            commit.lsn().value());
+    return struct(
+        schemas.envelope(),
+        before,
+        after,
+        source,
+        change.op().code(),
+        nowMillis,
+        stamp.text(),
+        notes);
   }
 
   private @Nullable Struct row(@Nullable Row row, Map<String, String> exact) {

@@ -1,16 +1,17 @@
 package io.pgsluice.wire;
 
-import java.util.Arrays;
+import static java.util.stream.Collectors.joining;
+
 import io.pgsluice.model.Column;
-import org.apache.kafka.connect.data.Decimal;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.type.ValueCodec;
+import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
-import io.pgsluice.model.TableDefinition;
-import java.util.UUID;
-import io.pgsluice.type.ValueCodec;
-import static java.util.stream.Collectors.joining;
+import org.jspecify.annotations.Nullable;
 
 /** The Connect schemas of a table's records, named as Debezium's consumers expect. */
 public record RowSchemas(@Nullable Schema key, Schema row, Schema envelope) {
@@ -24,34 +25,42 @@ public record RowSchemas(@Nullable Schema key, Schema row, Schema envelope) {
   static final String LSN = "lsn";
   static final String XID = "txId";
 
-  static final Schema SOURCE_SCHEMA = SchemaBuilder.struct().name("io.pgsluice.Source").version(1)
-      .field(PREFIX, Schema.STRING_SCHEMA)
-      .field("schema", Schema.STRING_SCHEMA)
-      .field("table", Schema.STRING_SCHEMA)
-      .field("ts_ms", Schema.INT64_SCHEMA)
-      .field(XID, Schema.OPTIONAL_INT64_SCHEMA)
-      .field(LSN, Schema.INT64_SCHEMA)
-      .build();
+  static final Schema SOURCE_SCHEMA =
+      SchemaBuilder.struct()
+          .name("io.pgsluice.Source")
+          .version(1)
+          .field(PREFIX, Schema.STRING_SCHEMA)
+          .field("schema", Schema.STRING_SCHEMA)
+          .field("table", Schema.STRING_SCHEMA)
+          .field("ts_ms", Schema.INT64_SCHEMA)
+          .field(XID, Schema.OPTIONAL_INT64_SCHEMA)
+          .field(LSN, Schema.INT64_SCHEMA)
+          .build();
 
   static RowSchemas of(TableDefinition definition) {
-    String name = Arrays.stream(definition.topic().split("\\.", -1)).map(AvroNames::of).collect(joining("."));
+    String name =
+        Arrays.stream(definition.topic().split("\\.", -1)).map(AvroNames::of).collect(joining("."));
     List<String> fields = AvroNames.fields(definition);
     SchemaBuilder key = SchemaBuilder.struct().name(name + ".Key");
-    definition.key().forEach(i -> key.field(fields.get(i), field(definition.columns().get(i)).build()));
+    definition
+        .key()
+        .forEach(i -> key.field(fields.get(i), field(definition.columns().get(i)).build()));
     SchemaBuilder rowFields = SchemaBuilder.struct().name(name + ".Value").optional();
     for (int i = 0; i < fields.size(); i++) {
       rowFields.field(fields.get(i), field(definition.columns().get(i)).optional().build());
     }
     Schema row = rowFields.build();
-    Schema envelope = SchemaBuilder.struct().name(name + ".Envelope")
-        .field(BEFORE, row)
-        .field(AFTER, row)
-        .field(SOURCE, SOURCE_SCHEMA)
-        .field(OP, Schema.STRING_SCHEMA)
-        .field("ts_ms", Schema.OPTIONAL_INT64_SCHEMA)
-        .field(STAMP, Schema.STRING_SCHEMA)
-        .field(NOTES, Schema.OPTIONAL_STRING_SCHEMA)
-        .build();
+    Schema envelope =
+        SchemaBuilder.struct()
+            .name(name + ".Envelope")
+            .field(BEFORE, row)
+            .field(AFTER, row)
+            .field(SOURCE, SOURCE_SCHEMA)
+            .field(OP, Schema.STRING_SCHEMA)
+            .field("ts_ms", Schema.OPTIONAL_INT64_SCHEMA)
+            .field(STAMP, Schema.STRING_SCHEMA)
+            .field(NOTES, Schema.OPTIONAL_STRING_SCHEMA)
+            .build();
     return new RowSchemas(definition.keyed() ? key.build() : null, row, envelope);
   }
 
@@ -64,7 +73,9 @@ public record RowSchemas(@Nullable Schema key, Schema row, Schema envelope) {
       case INT64 -> SchemaBuilder.int64();
       case FLOAT32 -> SchemaBuilder.float32();
       case FLOAT64 -> SchemaBuilder.float64();
-      case DECIMAL -> Decimal.builder(codec.scale()).parameter("connect.decimal.precision", Integer.toString(codec.precision()));
+      case DECIMAL ->
+          Decimal.builder(codec.scale())
+              .parameter("connect.decimal.precision", Integer.toString(codec.precision()));
       case BYTES -> SchemaBuilder.bytes();
       case DATE -> logical(SchemaBuilder.int32(), "time.Date");
       case TIME -> logical(SchemaBuilder.int64(), "time.MicroTime");

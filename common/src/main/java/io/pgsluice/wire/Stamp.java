@@ -13,14 +13,16 @@ public record Stamp(String definition, BatchId batch, long sequence) {
 
   static Stamp parse(String text) {
     if (!text.startsWith(VERSION)) {
-      throw SluiceException.fatal("A row record has a format that only a later pgsluice knows. Upgrade the sink");
+      throw SluiceException.fatal(
+          "A row record has a format that only a later pgsluice knows. Upgrade the sink");
     }
     int run = text.indexOf(':', VERSION.length()) + 1;
     int number = text.indexOf(':', run) + 1;
     int sequence = text.indexOf(':', number) + 1;
     return new Stamp(
         text.substring(VERSION.length(), run - 1),
-        new BatchId(text.substring(run, number - 1), Long.parseLong(text, number, sequence - 1, 10)),
+        new BatchId(
+            text.substring(run, number - 1), Long.parseLong(text, number, sequence - 1, 10)),
         Long.parseLong(text, sequence, text.length(), 10));
   }
 }

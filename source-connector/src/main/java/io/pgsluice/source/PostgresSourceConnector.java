@@ -1,17 +1,17 @@
 package io.pgsluice.source;
 
-import org.apache.kafka.common.config.Config;
-import org.apache.kafka.common.config.ConfigDef;
+import io.pgsluice.config.Problems;
+import io.pgsluice.config.Settings;
+import io.pgsluice.config.Version;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.slot.Preflight;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.pgsluice.source.slot.Preflight;
-import io.pgsluice.config.Problems;
-import io.pgsluice.config.Settings;
-import io.pgsluice.source.config.SourceConfig;
-import org.apache.kafka.connect.source.SourceConnector;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
-import io.pgsluice.config.Version;
+import org.apache.kafka.connect.source.SourceConnector;
 
 /** Copies Postgres tables and their changes into Kafka. */
 public final class PostgresSourceConnector extends SourceConnector {

@@ -1,21 +1,22 @@
 package io.pgsluice.source;
 
-import org.apache.kafka.connect.errors.ConnectException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.pgsluice.source.emit.Outbox;
-import io.pgsluice.source.run.Pipeline;
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.config.Problems;
-import org.apache.kafka.clients.producer.RecordMetadata;
-import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.config.Version;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.source.run.Pipeline;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
-import io.pgsluice.config.Version;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Adapts Connect's lifecycle to the pipeline, which runs on threads of its own. */
 public final class PostgresSourceTask extends SourceTask {
@@ -57,7 +58,9 @@ public final class PostgresSourceTask extends SourceTask {
 
   private Optional<ResumePoint> storedOffset(String prefix) {
     try {
-      return Optional.ofNullable(context.offsetStorageReader().offset(Outbox.sourcePartition(prefix))).map(ResumePoint::fromOffset);
+      return Optional.ofNullable(
+              context.offsetStorageReader().offset(Outbox.sourcePartition(prefix)))
+          .map(ResumePoint::fromOffset);
     } catch (ConnectException e) {
       throw SluiceException.retriable("Cannot read Connect's stored offsets: " + e.getMessage());
     }

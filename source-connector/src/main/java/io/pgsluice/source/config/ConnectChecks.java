@@ -1,9 +1,9 @@
 package io.pgsluice.source.config;
 
-import java.util.Arrays;
-import java.util.regex.PatternSyntaxException;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
+import java.util.Arrays;
+import java.util.regex.PatternSyntaxException;
 
 /** Refuses those of Connect's own settings that would break the protocol. */
 final class ConnectChecks {
@@ -14,33 +14,49 @@ final class ConnectChecks {
 
   static void check(Settings settings, String controlTopic, Problems problems) {
     if (settings.connect("errors.tolerance").equalsIgnoreCase("all")) {
-      problems.add("errors.tolerance", "With all, Connect silently drops rows that it cannot send. Use none");
+      problems.add(
+          "errors.tolerance",
+          "With all, Connect silently drops rows that it cannot send. Use none");
     }
     if (settings.connect("transaction.boundary").equalsIgnoreCase("interval")) {
-      problems.add("transaction.boundary", "Barriers wait for acknowledgements, which interval holds back. Use poll");
+      problems.add(
+          "transaction.boundary",
+          "Barriers wait for acknowledgements, which interval holds back. Use poll");
     }
     if (settings.connect(ACKS).equals("0")) {
       problems.add(ACKS, "Barriers need the offsets that acknowledgements carry. Use all");
     }
-    if (!settings.connect(IN_FLIGHT).matches("1?") && !settings.connect("producer.override.enable.idempotence").equalsIgnoreCase("true")) {
-      problems.add(IN_FLIGHT, "A retry could reorder records. Also set producer.override.enable.idempotence to true");
+    if (!settings.connect(IN_FLIGHT).matches("1?")
+        && !settings.connect("producer.override.enable.idempotence").equalsIgnoreCase("true")) {
+      problems.add(
+          IN_FLIGHT,
+          "A retry could reorder records. Also set producer.override.enable.idempotence to true");
     }
     String policy = "topic.creation." + creationGroup(settings, controlTopic) + ".cleanup.policy";
     if (settings.connect(policy).contains("compact")) {
-      problems.add(policy, "It would compact " + controlTopic + ", which loses barriers. Give that topic a group of its own");
+      problems.add(
+          policy,
+          "It would compact "
+              + controlTopic
+              + ", which loses barriers. Give that topic a group of its own");
     }
   }
 
   private static String creationGroup(Settings settings, String topic) {
     return Arrays.stream(settings.connect("topic.creation.groups").split(","))
         .map(String::strip)
-        .filter(group -> lists(settings, group, "include", topic) && !lists(settings, group, "exclude", topic))
-        .findFirst().orElse("default");
+        .filter(
+            group ->
+                lists(settings, group, "include", topic)
+                    && !lists(settings, group, "exclude", topic))
+        .findFirst()
+        .orElse("default");
   }
 
   private static boolean lists(Settings settings, String group, String list, String topic) {
     try {
-      return topic.matches(settings.connect("topic.creation." + group + "." + list).replaceAll("\\s*,\\s*", "|"));
+      return topic.matches(
+          settings.connect("topic.creation." + group + "." + list).replaceAll("\\s*,\\s*", "|"));
     } catch (PatternSyntaxException reportedByConnect) {
       return false;
     }

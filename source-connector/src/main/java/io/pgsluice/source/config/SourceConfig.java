@@ -1,67 +1,149 @@
 package io.pgsluice.source.config;
 
-import io.pgsluice.wire.ControlRecords;
-import io.pgsluice.model.Digest;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
-import io.pgsluice.model.TableName;
 import io.pgsluice.config.TablePattern;
+import io.pgsluice.model.Digest;
+import io.pgsluice.model.TableName;
+import io.pgsluice.wire.ControlRecords;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** The source's settings. */
 public final class SourceConfig {
   /** How tables are followed. */
-  public enum Sync { CDC }
+  public enum Sync {
+    CDC
+  }
 
   /** How rows are laid out in records. */
-  public enum RecordFormat { ROW }
+  public enum RecordFormat {
+    ROW
+  }
 
   /** What becomes of a table with no usable replica identity. */
-  public enum KeylessTables { REFUSE, SET_FULL }
+  public enum KeylessTables {
+    REFUSE,
+    SET_FULL
+  }
 
   /** What plain consumers get for a value that the log left out. */
-  public enum UnchangedValues { FETCH, OMIT }
+  public enum UnchangedValues {
+    FETCH,
+    OMIT
+  }
 
   /** How a table's records spread over its topic. */
-  public enum PartitionBy { KEY, TABLE }
+  public enum PartitionBy {
+    KEY,
+    TABLE
+  }
 
   private static final String PREFIX_PATTERN = "[A-Za-z0-9._-]{1,100}";
   private static final String PREFIX_RULE = "Use at most 100 of the characters A-Z a-z 0-9 . _ -";
   private static final Setting.Scope PER_TABLE = Setting.Scope.CONNECTOR_OR_TABLE;
 
-  public static final Setting<List<TablePattern>> TABLES = Setting.text("tables", "public.*", TablePattern::parseList,
-      "The tables to replicate: names or wildcards, separated by commas.");
-  public static final Setting<List<TablePattern>> TABLES_EXCLUDE = Setting.text("tables.exclude", "", TablePattern::parseList,
-      "Tables to leave out although `tables` matches them.");
-  public static final Setting<String> TOPIC_PREFIX = Setting.text("topic.prefix", "", text -> checked(text, PREFIX_PATTERN, PREFIX_RULE),
-      "Rows go to `<prefix>.<schema>.<table>` and barriers to `<prefix>.control`. Defaults to the connector's name.");
-  public static final Setting<String> SLOT = Setting.text("slot", "",
-      text -> checked(text.toLowerCase(Locale.ROOT), "[a-z0-9_]{1,63}", "Use at most 63 of the characters a-z 0-9 _"),
-      "The replication slot, created if it is missing. Defaults to `pgsluice_` and the prefix.");
-  public static final Setting<String> PUBLICATION = Setting.identifier("publication",
-      "The publication, created if it is missing. Defaults to `pgsluice_` and the prefix.");
-  public static final Setting<Integer> CHUNK_ROWS = Setting.integer("chunk.rows", 10_000, 1, 1_000_000,
-      "The most rows that one query of a read takes. Wide rows make chunks smaller.").in(PER_TABLE);
-  public static final Setting<Integer> MAX_CONNECTIONS = Setting.integer("max.connections", 4, 1, 64,
-      "How many connections read tables at once. The log, the catalog and fetched values take one more each.");
-  public static final Setting<KeylessTables> KEYLESS_TABLES = Setting.choice("keyless.tables", KeylessTables.REFUSE,
-      "`refuse` a table with no usable replica identity, or `set_full` to let the source run `REPLICA IDENTITY FULL` on it.").in(PER_TABLE);
-  public static final Setting<UnchangedValues> UNCHANGED_VALUES = Setting.choice("unchanged.values", UnchangedValues.FETCH,
-      "`fetch` the TOAST values that an update left out of the log, or `omit` them where only pgsluice's sink reads.").in(PER_TABLE);
-  public static final Setting<PartitionBy> PARTITION_BY = Setting.choice("partition.by", PartitionBy.KEY,
-      "Spread a table's records by `key`, or keep each `table` in order on one partition.").in(PER_TABLE);
-  public static final Setting<Integer> READ_GENERATION = Setting.integer("read.generation", 0, 0, Integer.MAX_VALUE,
-      "Raise it to read again, usually for one table. The target keeps its rows until the read is complete.").in(PER_TABLE);
+  public static final Setting<List<TablePattern>> TABLES =
+      Setting.text(
+          "tables",
+          "public.*",
+          TablePattern::parseList,
+          "The tables to replicate: names or wildcards, separated by commas.");
+  public static final Setting<List<TablePattern>> TABLES_EXCLUDE =
+      Setting.text(
+          "tables.exclude",
+          "",
+          TablePattern::parseList,
+          "Tables to leave out although `tables` matches them.");
+  public static final Setting<String> TOPIC_PREFIX =
+      Setting.text(
+          "topic.prefix",
+          "",
+          text -> checked(text, PREFIX_PATTERN, PREFIX_RULE),
+          "Rows go to `<prefix>.<schema>.<table>` and barriers to `<prefix>.control`. Defaults to"
+              + " the connector's name.");
+  public static final Setting<String> SLOT =
+      Setting.text(
+          "slot",
+          "",
+          text ->
+              checked(
+                  text.toLowerCase(Locale.ROOT),
+                  "[a-z0-9_]{1,63}",
+                  "Use at most 63 of the characters a-z 0-9 _"),
+          "The replication slot, created if it is missing. Defaults to `pgsluice_` and the"
+              + " prefix.");
+  public static final Setting<String> PUBLICATION =
+      Setting.identifier(
+          "publication",
+          "The publication, created if it is missing. Defaults to `pgsluice_` and the prefix.");
+  public static final Setting<Integer> CHUNK_ROWS =
+      Setting.integer(
+              "chunk.rows",
+              10_000,
+              1,
+              1_000_000,
+              "The most rows that one query of a read takes. Wide rows make chunks smaller.")
+          .in(PER_TABLE);
+  public static final Setting<Integer> MAX_CONNECTIONS =
+      Setting.integer(
+          "max.connections",
+          4,
+          1,
+          64,
+          "How many connections read tables at once. The log, the catalog and fetched values take"
+              + " one more each.");
+  public static final Setting<KeylessTables> KEYLESS_TABLES =
+      Setting.choice(
+              "keyless.tables",
+              KeylessTables.REFUSE,
+              "`refuse` a table with no usable replica identity, or `set_full` to let the source"
+                  + " run `REPLICA IDENTITY FULL` on it.")
+          .in(PER_TABLE);
+  public static final Setting<UnchangedValues> UNCHANGED_VALUES =
+      Setting.choice(
+              "unchanged.values",
+              UnchangedValues.FETCH,
+              "`fetch` the TOAST values that an update left out of the log, or `omit` them where"
+                  + " only pgsluice's sink reads.")
+          .in(PER_TABLE);
+  public static final Setting<PartitionBy> PARTITION_BY =
+      Setting.choice(
+              "partition.by",
+              PartitionBy.KEY,
+              "Spread a table's records by `key`, or keep each `table` in order on one partition.")
+          .in(PER_TABLE);
+  public static final Setting<Integer> READ_GENERATION =
+      Setting.integer(
+              "read.generation",
+              0,
+              0,
+              Integer.MAX_VALUE,
+              "Raise it to read again, usually for one table. The target keeps its rows until the"
+                  + " read is complete.")
+          .in(PER_TABLE);
 
-  public static final List<Setting<?>> ALL = List.of(
-      Settings.DSN, Settings.PASSWORD, TABLES, TABLES_EXCLUDE, TOPIC_PREFIX,
-      Setting.choice("sync", Sync.CDC, "`cdc` reads each table once and then follows the log."),
-      SLOT, PUBLICATION, CHUNK_ROWS, MAX_CONNECTIONS, KEYLESS_TABLES, UNCHANGED_VALUES,
-      Setting.choice("record.format", RecordFormat.ROW, "`row` writes one record for each change."),
-      PARTITION_BY, READ_GENERATION, Settings.RETRY_TIMEOUT);
+  public static final List<Setting<?>> ALL =
+      List.of(
+          Settings.DSN,
+          Settings.PASSWORD,
+          TABLES,
+          TABLES_EXCLUDE,
+          TOPIC_PREFIX,
+          Setting.choice("sync", Sync.CDC, "`cdc` reads each table once and then follows the log."),
+          SLOT,
+          PUBLICATION,
+          CHUNK_ROWS,
+          MAX_CONNECTIONS,
+          KEYLESS_TABLES,
+          UNCHANGED_VALUES,
+          Setting.choice(
+              "record.format", RecordFormat.ROW, "`row` writes one record for each change."),
+          PARTITION_BY,
+          READ_GENERATION,
+          Settings.RETRY_TIMEOUT);
 
   private final Settings settings;
   private final String prefix;
@@ -70,7 +152,9 @@ public final class SourceConfig {
     settings = new Settings(ALL, typed, problems);
     prefix = or(settings.get(TOPIC_PREFIX), settings.connect("name"));
     if (!prefix.matches(PREFIX_PATTERN) && !problems.concerns(TOPIC_PREFIX)) {
-      problems.add(TOPIC_PREFIX, "Set it, since the connector's name is no valid topic name. " + PREFIX_RULE);
+      problems.add(
+          TOPIC_PREFIX,
+          "Set it, since the connector's name is no valid topic name. " + PREFIX_RULE);
     }
     ConnectChecks.check(settings, ControlRecords.topic(prefix), problems);
   }
@@ -106,7 +190,10 @@ public final class SourceConfig {
       return "pgsluice_" + prefix;
     }
     String plain = prefix.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
-    return "pgsluice_" + plain.substring(0, Math.min(plain.length(), 45)) + "_" + Digest.of(prefix, 8);
+    return "pgsluice_"
+        + plain.substring(0, Math.min(plain.length(), 45))
+        + "_"
+        + Digest.of(prefix, 8);
   }
 
   private static String or(String value, String fallback) {

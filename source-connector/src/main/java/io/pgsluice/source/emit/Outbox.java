@@ -1,23 +1,24 @@
 package io.pgsluice.source.emit;
 
+import io.pgsluice.control.Barrier;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.wire.ControlRecords;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.pgsluice.control.Barrier;
-import io.pgsluice.wire.ControlRecords;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import io.pgsluice.source.order.ResumePoint;
 import org.apache.kafka.connect.data.Schema;
-import io.pgsluice.failure.SluiceException;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Hands records from the run's thread to Connect's, and releases each barrier once its batch is acknowledged.
+ * Hands records from the run's thread to Connect's, and releases each barrier once its batch is
+ * acknowledged.
  *
  * <p><b>Bounded:</b> a record counts against a budget from {@link #add} until its acknowledgement.
  *
@@ -36,7 +37,15 @@ public final class Outbox {
     final Outgoing outgoing;
 
     Tracked(Map<String, ?> source, Map<String, ?> offset, Outgoing record) {
-      super(source, offset, record.topic(), record.partition(), schema(record.key()), record.key(), schema(record.value()), record.value());
+      super(
+          source,
+          offset,
+          record.topic(),
+          record.partition(),
+          schema(record.key()),
+          record.key(),
+          schema(record.value()),
+          record.value());
       this.outgoing = record;
     }
 
@@ -116,7 +125,11 @@ public final class Outbox {
   public synchronized void acknowledge(SourceRecord record, @Nullable RecordMetadata where) {
     if (record.value() != null && (where == null || !where.topic().equals(record.topic()))) {
       // Its batch stays open, so no barrier and no resume point gets past it.
-      fail(SluiceException.fatal("A transform dropped or rerouted a record of " + record.topic() + ", which sinks would miss. Remove the transform from the source"));
+      fail(
+          SluiceException.fatal(
+              "A transform dropped or rerouted a record of "
+                  + record.topic()
+                  + ", which sinks would miss. Remove the transform from the source"));
     } else if (record instanceof Tracked tracked) {
       Outgoing outgoing = tracked.outgoing;
       outgoing.tally().acknowledge(outgoing.counted(), where);

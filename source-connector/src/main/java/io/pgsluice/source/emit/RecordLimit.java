@@ -1,12 +1,15 @@
 package io.pgsluice.source.emit;
 
-import org.jspecify.annotations.Nullable;
 import io.pgsluice.config.Settings;
 import io.pgsluice.failure.SluiceException;
-import org.apache.kafka.connect.data.Struct;
 import io.pgsluice.model.TableName;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
-/** Refuses a row that is too large for one record, since the producer's own error would not name its table. */
+/**
+ * Refuses a row that is too large for one record, since the producer's own error would not name its
+ * table.
+ */
 final class RecordLimit {
   private static final String PRODUCER = "producer.override.max.request.size";
   private static final String TOPIC = "topic.creation.default.max.message.bytes";
@@ -18,7 +21,9 @@ final class RecordLimit {
   private final long limit;
 
   RecordLimit(Settings settings) {
-    limit = Math.min(number(settings, PRODUCER, PRODUCER_DEFAULT), number(settings, TOPIC, Long.MAX_VALUE));
+    limit =
+        Math.min(
+            number(settings, PRODUCER, PRODUCER_DEFAULT), number(settings, TOPIC, Long.MAX_VALUE));
   }
 
   void check(TableName table, @Nullable Struct key, Struct value, long weight) {
@@ -27,15 +32,28 @@ final class RecordLimit {
     }
     long size = jsonSize(key) + jsonSize(value);
     if (size > limit) {
-      throw SluiceException.fatal("A row of " + table + " needs a record of about " + size + " bytes, and the limit is " + limit
-          + ". Raise " + PRODUCER + " and " + TOPIC + ", and max.message.bytes on the topic if it exists. Nothing was skipped");
+      throw SluiceException.fatal(
+          "A row of "
+              + table
+              + " needs a record of about "
+              + size
+              + " bytes, and the limit is "
+              + limit
+              + ". Raise "
+              + PRODUCER
+              + " and "
+              + TOPIC
+              + ", and max.message.bytes on the topic if it exists. Nothing was skipped");
     }
   }
 
   /** At least what JsonConverter writes for it, schema included. */
   private static long jsonSize(@Nullable Object value) {
     if (value instanceof Struct struct) {
-      return 512 + struct.schema().fields().stream().mapToLong(field -> 320 + 3L * field.name().length() + jsonSize(struct.get(field))).sum();
+      return 512
+          + struct.schema().fields().stream()
+              .mapToLong(field -> 320 + 3L * field.name().length() + jsonSize(struct.get(field)))
+              .sum();
     }
     if (value instanceof String text) {
       return text.chars().mapToLong(RecordLimit::jsonSize).sum();
@@ -44,7 +62,11 @@ final class RecordLimit {
   }
 
   private static long jsonSize(int character) {
-    if (character == '"' || character == '\\' || character == '\n' || character == '\t' || character == '\r') {
+    if (character == '"'
+        || character == '\\'
+        || character == '\n'
+        || character == '\t'
+        || character == '\r') {
       return 2;
     }
     if (character < 0x20 || Character.isSurrogate((char) character)) {
@@ -54,6 +76,8 @@ final class RecordLimit {
   }
 
   private static long number(Settings settings, String name, long fallback) {
-    return settings.connect(name).matches("\\d{1,18}") ? Long.parseLong(settings.connect(name)) : fallback;
+    return settings.connect(name).matches("\\d{1,18}")
+        ? Long.parseLong(settings.connect(name))
+        : fallback;
   }
 }

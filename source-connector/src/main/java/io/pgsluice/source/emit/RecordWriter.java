@@ -1,25 +1,25 @@
 package io.pgsluice.source.emit;
 
-import java.util.ArrayList;
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.model.Change;
-import io.pgsluice.wire.ControlRecords;
-import java.time.Duration;
-import java.util.HashMap;
-import java.time.InstantSource;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.pgsluice.model.Op;
+import io.pgsluice.model.Row;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.order.Output;
 import io.pgsluice.source.order.ResumePoint;
-import io.pgsluice.model.Row;
+import io.pgsluice.wire.ControlRecords;
 import io.pgsluice.wire.RowEncoder;
-import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.wire.Stamp;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.kafka.connect.data.Struct;
-import io.pgsluice.model.TableDefinition;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one run's batches as row records and control records. */
 public final class RecordWriter implements Output {
@@ -59,11 +59,26 @@ public final class RecordWriter implements Output {
     Defined table = defined(change.definition(), now);
     RowEncoder encoder = table.encoder();
     if (change.changesKey()) {
-      row(table, change, encoder.key(change.oldRow()), encoder.deleteOfOldKey(change, stamp(batch, change), now), true);
-      row(table, change, encoder.key(change.newRow()), encoder.createOfNewKey(change, stamp(batch, change), now), false);
+      row(
+          table,
+          change,
+          encoder.key(change.oldRow()),
+          encoder.deleteOfOldKey(change, stamp(batch, change), now),
+          true);
+      row(
+          table,
+          change,
+          encoder.key(change.newRow()),
+          encoder.createOfNewKey(change, stamp(batch, change), now),
+          false);
     } else {
       Row keyed = change.op() == Op.DELETE ? change.before() : change.after();
-      row(table, change, keyed == null ? null : encoder.key(keyed), encoder.value(change, stamp(batch, change), now), change.op() == Op.DELETE);
+      row(
+          table,
+          change,
+          keyed == null ? null : encoder.key(keyed),
+          encoder.value(change, stamp(batch, change), now),
+          change.op() == Op.DELETE);
     }
     if (pendingWeight >= FLUSH_WEIGHT) {
       flush();
@@ -91,13 +106,15 @@ public final class RecordWriter implements Output {
     return new Stamp(change.definition().id(), batch, sequence++);
   }
 
-  private void row(Defined table, Change change, @Nullable Struct key, Struct value, boolean deleted) {
+  private void row(
+      Defined table, Change change, @Nullable Struct key, Struct value, boolean deleted) {
     TableDefinition definition = change.definition();
     long weight = RECORD_WEIGHT + change.weight();
     limit.check(definition.table(), key, value, weight);
     // With no key to spread them by, records stay in order on one partition.
     Integer partition = key == null ? Integer.valueOf(0) : table.partition();
-    queue(new Outgoing(tally, definition.table(), definition.topic(), partition, key, value, weight));
+    queue(
+        new Outgoing(tally, definition.table(), definition.topic(), partition, key, value, weight));
     if (deleted && key != null) {
       queue(new Outgoing(tally, null, definition.topic(), partition, key, null, RECORD_WEIGHT));
     }
@@ -106,10 +123,20 @@ public final class RecordWriter implements Output {
   private Defined defined(TableDefinition definition, long now) {
     Defined known = defined.get(definition.id());
     if (known == null || now - known.millis() > REDEFINE_MILLIS) {
-      boolean byKey = config.settings().get(SourceConfig.PARTITION_BY, definition.table()) == SourceConfig.PartitionBy.KEY;
+      boolean byKey =
+          config.settings().get(SourceConfig.PARTITION_BY, definition.table())
+              == SourceConfig.PartitionBy.KEY;
       known = new Defined(new RowEncoder(config.prefix(), definition), byKey ? null : 0, now);
       defined.put(definition.id(), known);
-      queue(new Outgoing(tally, null, ControlRecords.topic(config.prefix()), 0, null, ControlRecords.of(definition), RECORD_WEIGHT));
+      queue(
+          new Outgoing(
+              tally,
+              null,
+              ControlRecords.topic(config.prefix()),
+              0,
+              null,
+              ControlRecords.of(definition),
+              RECORD_WEIGHT));
     }
     return known;
   }

@@ -1,15 +1,15 @@
 package io.pgsluice.source.emit;
 
-import java.util.ArrayList;
 import io.pgsluice.control.Barrier;
+import io.pgsluice.control.Span;
+import io.pgsluice.model.TableName;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import io.pgsluice.control.Span;
-import io.pgsluice.model.TableName;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Counts what Kafka has acknowledged of one batch. */
 final class Tally {
@@ -31,7 +31,11 @@ final class Tally {
   void acknowledge(@Nullable TableName table, @Nullable RecordMetadata where) {
     outstanding--;
     if (table != null && where != null) {
-      Count count = counts.computeIfAbsent(table, name -> new LinkedHashMap<>()).computeIfAbsent(new TopicPartition(where.topic(), where.partition()), partition -> new Count());
+      Count count =
+          counts
+              .computeIfAbsent(table, name -> new LinkedHashMap<>())
+              .computeIfAbsent(
+                  new TopicPartition(where.topic(), where.partition()), partition -> new Count());
       count.lastOffset = Math.max(count.lastOffset, where.offset());
       count.records++;
     }
@@ -43,8 +47,17 @@ final class Tally {
 
   Barrier complete(Barrier barrier) {
     List<Span> spans = new ArrayList<>();
-    counts.forEach((table, partitions) -> partitions.forEach((partition, count) ->
-        spans.add(new Span(table, partition.topic(), partition.partition(), count.lastOffset, count.records))));
+    counts.forEach(
+        (table, partitions) ->
+            partitions.forEach(
+                (partition, count) ->
+                    spans.add(
+                        new Span(
+                            table,
+                            partition.topic(),
+                            partition.partition(),
+                            count.lastOffset,
+                            count.records))));
     return barrier.acknowledged(bytes, spans);
   }
 }

@@ -1,17 +1,18 @@
 package io.pgsluice.source.order;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.model.Change;
-import java.util.concurrent.CompletableFuture;
-import java.util.HashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import io.pgsluice.model.Snapshot;
-import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.read.TableReader;
 import io.pgsluice.source.read.Writers;
-import static java.util.Objects.requireNonNull;
+import io.pgsluice.source.table.SourceTable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the changes of one table that were emitted while a snapshot might still miss them.
@@ -79,10 +80,11 @@ final class Journal {
 
   /** Forgets what the snapshots in use and all future ones see. */
   void prune(List<Snapshot> inUse) {
-    changes.removeIf(change -> {
-      long xid = change.commit().xid();
-      return latest().sees(xid) && inUse.stream().allMatch(snapshot -> snapshot.sees(xid));
-    });
+    changes.removeIf(
+        change -> {
+          long xid = change.commit().xid();
+          return latest().sees(xid) && inUse.stream().allMatch(snapshot -> snapshot.sees(xid));
+        });
     weight = changes.stream().mapToLong(Change::weight).sum();
   }
 }

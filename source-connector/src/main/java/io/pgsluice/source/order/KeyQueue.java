@@ -5,7 +5,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Keys whose rows may lack unchanged cells at the sink, since they moved away from an unread key. */
+/**
+ * Keys whose rows may lack unchanged cells at the sink, since they moved away from an unread key.
+ */
 final class KeyQueue {
   /** The queue is part of every resume point. */
   private static final int MAX_CHARS = 128 << 10;

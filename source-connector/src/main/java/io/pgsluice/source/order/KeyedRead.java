@@ -1,20 +1,20 @@
 package io.pgsluice.source.order;
 
-import java.util.ArrayDeque;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.model.Change;
-import io.pgsluice.source.read.Chunk;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
 import io.pgsluice.model.Key;
-import io.pgsluice.source.read.KeyRange;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.pgsluice.model.Snapshot;
-import io.pgsluice.source.table.SourceTable;
-import java.util.stream.Stream;
+import io.pgsluice.source.read.Chunk;
+import io.pgsluice.source.read.KeyRange;
 import io.pgsluice.source.read.TableReader;
+import io.pgsluice.source.table.SourceTable;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a keyed table in chunks while its changes flow.
@@ -59,7 +59,8 @@ final class KeyedRead implements TableRead {
     this.id = id;
   }
 
-  static KeyedRead resume(SourceTable table, TableReader reader, int chunkRows, TableProgress.Bookmark bookmark) {
+  static KeyedRead resume(
+      SourceTable table, TableReader reader, int chunkRows, TableProgress.Bookmark bookmark) {
     KeyedRead read = new KeyedRead(table, reader, chunkRows, bookmark.id());
     read.lastStep = bookmark.lastStep();
     read.after = bookmark.after();
@@ -74,7 +75,9 @@ final class KeyedRead implements TableRead {
       journal.add(change);
     }
     // Only Postgres can order keys, so while any range is unread the old key counts as unread.
-    if (change.changesKey() && change.newRow().partial() && (!rangesDone || queue.contains(change.oldKey()))) {
+    if (change.changesKey()
+        && change.newRow().partial()
+        && (!rangesDone || queue.contains(change.oldKey()))) {
       queue.add(change.newKey());
     }
     if (queue.overflowed()) {
@@ -117,7 +120,8 @@ final class KeyedRead implements TableRead {
 
   @Override
   public Optional<TableProgress.Bookmark> bookmark() {
-    return Optional.ofNullable(lastStep).map(step -> new TableProgress.Bookmark(id, step, after, rangesDone, queue.keys()));
+    return Optional.ofNullable(lastStep)
+        .map(step -> new TableProgress.Bookmark(id, step, after, rangesDone, queue.keys()));
   }
 
   /** Drops what is under way. The read can go on from what it has emitted. */
@@ -141,7 +145,10 @@ final class KeyedRead implements TableRead {
       Chunk chunk = first.query().chunk().join();
       planner.learn(chunk);
       emit(batch, changes, chunk);
-      after = chunk.complete() ? first.range().through() : table.definition().keyOf(chunk.rows().get(chunk.rows().size() - 1));
+      after =
+          chunk.complete()
+              ? first.range().through()
+              : table.definition().keyOf(chunk.rows().get(chunk.rows().size() - 1));
       if (!chunk.complete()) {
         ranges.addFirst(query(new KeyRange(after, first.range().through()), changes));
       }
@@ -158,13 +165,16 @@ final class KeyedRead implements TableRead {
       Chunk chunk = asked.query().chunk().join();
       PatchedChunk patched = emit(batch, changes, chunk);
       if (chunk.complete()) {
-        asked.keys().stream().filter(key -> !patched.incomplete().contains(key)).forEach(queue::remove);
+        asked.keys().stream()
+            .filter(key -> !patched.incomplete().contains(key))
+            .forEach(queue::remove);
       }
       patched.rows().forEach(row -> queue.remove(table.definition().keyOf(row)));
       keyQuery = null;
     }
     if (keyQuery == null && !queue.empty()) {
-      keyQuery = new KeyQuery(queue.keys(), new Query(reader.keys(table, queue.keys()), changes.latest()));
+      keyQuery =
+          new KeyQuery(queue.keys(), new Query(reader.keys(table, queue.keys()), changes.latest()));
     }
   }
 
@@ -174,7 +184,8 @@ final class KeyedRead implements TableRead {
 
   private PatchedChunk emit(OpenBatch batch, Journal changes, Chunk chunk) {
     changes.learn(chunk.snapshot());
-    PatchedChunk patched = PatchedChunk.of(table.definition(), chunk.rows(), changes.missedBy(chunk.snapshot()));
+    PatchedChunk patched =
+        PatchedChunk.of(table.definition(), chunk.rows(), changes.missedBy(chunk.snapshot()));
     step(batch, false);
     batch.addRead(table.definition(), patched.rows());
     return patched;
@@ -186,6 +197,7 @@ final class KeyedRead implements TableRead {
   }
 
   private Stream<Query> queries() {
-    return Stream.concat(ranges.stream().map(RangeQuery::query), Stream.ofNullable(keyQuery).map(KeyQuery::query));
+    return Stream.concat(
+        ranges.stream().map(RangeQuery::query), Stream.ofNullable(keyQuery).map(KeyQuery::query));
   }
 }

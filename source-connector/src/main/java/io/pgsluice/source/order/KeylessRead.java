@@ -1,17 +1,18 @@
 package io.pgsluice.source.order;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.control.BatchId;
 import io.pgsluice.model.Change;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.pgsluice.model.Op;
-import java.util.Optional;
 import io.pgsluice.model.Row;
-import io.pgsluice.source.read.Scan;
 import io.pgsluice.model.Snapshot;
-import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.read.Scan;
 import io.pgsluice.source.read.TableReader;
-import static java.util.Objects.requireNonNull;
+import io.pgsluice.source.table.SourceTable;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a keyless table under one snapshot, which it sends along: the sink adds the changes that

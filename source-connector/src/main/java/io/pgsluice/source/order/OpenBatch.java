@@ -2,26 +2,26 @@ package io.pgsluice.source.order;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
-import io.pgsluice.model.Change;
-import java.util.Collection;
-import io.pgsluice.model.Commit;
-import java.util.HashSet;
-import java.time.InstantSource;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.pgsluice.source.pgoutput.LogEvent;
-import io.pgsluice.model.Lsn;
-import java.util.Map;
 import io.pgsluice.control.Notice;
-import org.jspecify.annotations.Nullable;
-import io.pgsluice.model.Op;
 import io.pgsluice.control.ReadStep;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.Commit;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
-import java.util.Set;
 import io.pgsluice.model.Snapshot;
-import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
+import io.pgsluice.source.pgoutput.LogEvent;
+import io.pgsluice.source.table.SourceTable;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The batch being filled, and the stream's position. */
 final class OpenBatch {
@@ -76,13 +76,29 @@ final class OpenBatch {
     rows.forEach(row -> add(new Change(definition, Op.READ, null, row, now)));
   }
 
-  /** Makes this batch a step of the read, which begins here if there is no {@code previous} step. */
-  void step(SourceTable table, String read, @Nullable BatchId previous, @Nullable Snapshot snapshot, boolean last) {
+  /**
+   * Makes this batch a step of the read, which begins here if there is no {@code previous} step.
+   */
+  void step(
+      SourceTable table,
+      String read,
+      @Nullable BatchId previous,
+      @Nullable Snapshot snapshot,
+      boolean last) {
     TableDefinition definition = table.definition();
     output.define(definition);
     ReadStep earlier = id.equals(previous) ? steps.get(table.name()) : null;
-    steps.put(table.name(), new ReadStep(table.name(), definition.topic(), read, definition.id(),
-        earlier == null ? previous : earlier.previous(), earlier == null ? snapshot : earlier.snapshot(), table.catalog().estimatedRows(), last));
+    steps.put(
+        table.name(),
+        new ReadStep(
+            table.name(),
+            definition.topic(),
+            read,
+            definition.id(),
+            earlier == null ? previous : earlier.previous(),
+            earlier == null ? snapshot : earlier.snapshot(),
+            table.catalog().estimatedRows(),
+            last));
   }
 
   void notice(Notice notice) {
@@ -93,7 +109,10 @@ final class OpenBatch {
     }
   }
 
-  /** A read begins in a batch that has nothing of its table yet, so that a sink can take batches whole. */
+  /**
+   * A read begins in a batch that has nothing of its table yet, so that a sink can take batches
+   * whole.
+   */
   boolean touches(TableName table) {
     return withRows.contains(table) || steps.containsKey(table);
   }
@@ -108,7 +127,19 @@ final class OpenBatch {
 
   void close(String prefix, ResumePoint resumePoint) {
     long asOf = lastCommitMillis == 0 ? clock.millis() : lastCommitMillis;
-    output.close(new Barrier(prefix, resumePoint.history(), id, from, position, asOf, 0, List.of(), List.copyOf(steps.values()), List.copyOf(notices.values())), resumePoint);
+    output.close(
+        new Barrier(
+            prefix,
+            resumePoint.history(),
+            id,
+            from,
+            position,
+            asOf,
+            0,
+            List.of(),
+            List.copyOf(steps.values()),
+            List.copyOf(notices.values())),
+        resumePoint);
     steps.clear();
     notices.clear();
     withRows.clear();

@@ -1,16 +1,16 @@
 package io.pgsluice.source.order;
 
 import io.pgsluice.model.Change;
+import io.pgsluice.model.Key;
+import io.pgsluice.model.Op;
+import io.pgsluice.model.Row;
+import io.pgsluice.model.TableDefinition;
 import java.util.Collection;
 import java.util.HashSet;
-import io.pgsluice.model.Key;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.pgsluice.model.Op;
-import io.pgsluice.model.Row;
 import java.util.Set;
-import io.pgsluice.model.TableDefinition;
 
 /**
  * A chunk's rows, brought up to the stream's position with the changes that its snapshot missed.

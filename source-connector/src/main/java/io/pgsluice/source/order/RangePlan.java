@@ -1,15 +1,18 @@
 package io.pgsluice.source.order;
 
-import io.pgsluice.source.read.Chunk;
-import java.util.concurrent.CompletableFuture;
 import io.pgsluice.model.Key;
+import io.pgsluice.source.read.Chunk;
 import io.pgsluice.source.read.KeyRange;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.read.TableReader;
+import io.pgsluice.source.table.SourceTable;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** Cuts a table into key ranges, a few ahead of the lanes. Keys above the last one at the start come through the log. */
+/**
+ * Cuts a table into key ranges, a few ahead of the lanes. Keys above the last one at the start come
+ * through the log.
+ */
 final class RangePlan {
   private final SourceTable table;
   private final TableReader reader;
@@ -56,7 +59,12 @@ final class RangePlan {
   /** Sizes later ranges so that they fit a chunk. */
   void learn(Chunk chunk) {
     if (!chunk.rows().isEmpty()) {
-      rows = (int) Math.max(1, Math.min(mostRows, Chunk.MAX_WEIGHT * 3 / 4 * chunk.rows().size() / chunk.weight()));
+      rows =
+          (int)
+              Math.max(
+                  1,
+                  Math.min(
+                      mostRows, Chunk.MAX_WEIGHT * 3 / 4 * chunk.rows().size() / chunk.weight()));
     }
   }
 

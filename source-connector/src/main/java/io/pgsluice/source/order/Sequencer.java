@@ -1,23 +1,24 @@
 package io.pgsluice.source.order;
 
-import java.util.concurrent.CompletionException;
-import java.util.HashSet;
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.model.TableName;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.pgoutput.LogEvent;
+import io.pgsluice.source.read.ReadAborted;
+import io.pgsluice.source.read.TableReader;
+import io.pgsluice.source.table.Look;
+import io.pgsluice.source.table.SourceTable;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import io.pgsluice.source.pgoutput.LogEvent;
-import io.pgsluice.source.table.Look;
-import io.pgsluice.model.Lsn;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.pgsluice.source.read.ReadAborted;
 import java.util.Set;
-import io.pgsluice.failure.SluiceException;
-import io.pgsluice.source.config.SourceConfig;
-import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.model.TableName;
-import io.pgsluice.source.read.TableReader;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the log's transactions and the reads' rows in one order, and cuts it into batches.
@@ -46,7 +47,14 @@ public final class Sequencer {
   private boolean workDue;
 
   /** Emits the run's first, empty barrier. The first {@link #seen} must come before any event. */
-  public Sequencer(SourceConfig config, String run, ResumePoint start, TableReader reader, Output output, Runnable lookAgain, InstantSource clock) {
+  public Sequencer(
+      SourceConfig config,
+      String run,
+      ResumePoint start,
+      TableReader reader,
+      Output output,
+      Runnable lookAgain,
+      InstantSource clock) {
     this.config = config;
     this.reader = reader;
     this.lookAgain = lookAgain;
@@ -63,8 +71,12 @@ public final class Sequencer {
     Set<TableName> gone = new HashSet<>(tables.keySet());
     for (SourceTable table : look.tables()) {
       gone.remove(table.name());
-      tables.computeIfAbsent(table.name(), name -> TrackedTable.unread(table))
-          .seen(table, look.position(), bookmark -> KeyedRead.resume(table, reader, chunkRows(table), bookmark));
+      tables
+          .computeIfAbsent(table.name(), name -> TrackedTable.unread(table))
+          .seen(
+              table,
+              look.position(),
+              bookmark -> KeyedRead.resume(table, reader, chunkRows(table), bookmark));
     }
     gone.forEach(name -> tracked(name).gone());
     busy.addAll(tables.values());
@@ -109,7 +121,8 @@ public final class Sequencer {
     }
     busy.stream().filter(TrackedTable::forgettable).forEach(table -> tables.remove(table.name()));
     busy.removeIf(TrackedTable::atRest);
-    if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : BATCH_MILLIS) || (!fresh && batch.passed(firstLook))) {
+    if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : BATCH_MILLIS)
+        || (!fresh && batch.passed(firstLook))) {
       closeBatch();
     }
   }
@@ -144,7 +157,9 @@ public final class Sequencer {
   private TableRead newRead(SourceTable table) {
     readsStarted++;
     String id = batch.id().run() + "_" + readsStarted;
-    return table.definition().keyed() ? new KeyedRead(table, reader, chunkRows(table), id) : new KeylessRead(table, reader, id);
+    return table.definition().keyed()
+        ? new KeyedRead(table, reader, chunkRows(table), id)
+        : new KeylessRead(table, reader, id);
   }
 
   private void doubt(TableName name) {
@@ -156,7 +171,12 @@ public final class Sequencer {
   }
 
   private void closeBatch() {
-    batch.close(config.prefix(), new ResumePoint(history, batch.position(), tables.values().stream().map(TrackedTable::progress).toList()));
+    batch.close(
+        config.prefix(),
+        new ResumePoint(
+            history,
+            batch.position(),
+            tables.values().stream().map(TrackedTable::progress).toList()));
   }
 
   private TrackedTable tracked(TableName name) {

@@ -1,14 +1,20 @@
 package io.pgsluice.source.order;
 
 import io.pgsluice.control.BatchId;
-import io.pgsluice.source.table.Fingerprint;
 import io.pgsluice.model.Key;
+import io.pgsluice.model.TableName;
+import io.pgsluice.source.table.Fingerprint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.pgsluice.model.TableName;
 
 /** How far one table has come, within a resume point. */
-public record TableProgress(TableName table, String topic, Fingerprint fingerprint, int generation, Status status, @Nullable Bookmark read) {
+public record TableProgress(
+    TableName table,
+    String topic,
+    Fingerprint fingerprint,
+    int generation,
+    Status status,
+    @Nullable Bookmark read) {
 
   /** What a sink has of the table. */
   public enum Status {
@@ -27,5 +33,6 @@ public record TableProgress(TableName table, String topic, Fingerprint fingerpri
    * @param rangesDone whether only the queue is left
    * @param queue keys that must be read on their own
    */
-  public record Bookmark(String id, BatchId lastStep, @Nullable Key after, boolean rangesDone, List<Key> queue) {}
+  public record Bookmark(
+      String id, BatchId lastStep, @Nullable Key after, boolean rangesDone, List<Key> queue) {}
 }

@@ -11,7 +11,10 @@ sealed interface TableRead permits KeyedRead, KeylessRead {
   /** Whether {@link #advance} would now emit the read's first step. */
   boolean aboutToBegin();
 
-  /** Emits what is ready, keeps up to {@code lanes} queries going, and returns whether the read is complete. */
+  /**
+   * Emits what is ready, keeps up to {@code lanes} queries going, and returns whether the read is
+   * complete.
+   */
   boolean advance(OpenBatch batch, int lanes);
 
   /** Empty if an interruption would start the read over. */

@@ -1,18 +1,21 @@
 package io.pgsluice.source.order;
 
-import io.pgsluice.model.Change;
-import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.pgsluice.model.Lsn;
-import io.pgsluice.control.Notice;
-import org.jspecify.annotations.Nullable;
-import io.pgsluice.source.read.ReadAborted;
-import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.model.TableName;
 import static java.util.Objects.requireNonNull;
 
-/** One table through a run: whether it needs a read, and what a sink has yet to be told about it. */
+import io.pgsluice.control.Notice;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.model.TableName;
+import io.pgsluice.source.read.ReadAborted;
+import io.pgsluice.source.table.SourceTable;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One table through a run: whether it needs a read, and what a sink has yet to be told about it.
+ */
 final class TrackedTable {
   private static final Logger LOG = LoggerFactory.getLogger(TrackedTable.class);
 
@@ -27,7 +30,14 @@ final class TrackedTable {
   }
 
   static TrackedTable unread(SourceTable table) {
-    return new TrackedTable(new TableProgress(table.name(), table.definition().topic(), table.fingerprint(), table.generation(), TableProgress.Status.UNREAD, null));
+    return new TrackedTable(
+        new TableProgress(
+            table.name(),
+            table.definition().topic(),
+            table.fingerprint(),
+            table.generation(),
+            TableProgress.Status.UNREAD,
+            null));
   }
 
   /** Takes in what a look found. {@code resume} revives the read of a stored bookmark. */
@@ -35,16 +45,25 @@ final class TrackedTable {
     SourceTable earlier = table;
     TableProgress before = progress;
     table = now;
-    progress = new TableProgress(now.name(), now.definition().topic(), now.fingerprint(), now.generation(), before.status(), null);
+    progress =
+        new TableProgress(
+            now.name(),
+            now.definition().topic(),
+            now.fingerprint(),
+            now.generation(),
+            before.status(),
+            null);
     if (now.problem() != null) {
       if (earlier == null || !now.problem().equals(earlier.problem())) {
         LOG.warn("Table {} waits. {}", now.name(), now.problem());
         needsRead(true, now.problem());
       }
-    } else if (!before.fingerprint().describesSameRows(now.fingerprint()) || (earlier != null && earlier.problem() != null)) {
+    } else if (!before.fingerprint().describesSameRows(now.fingerprint())
+        || (earlier != null && earlier.problem() != null)) {
       interrupt();
     } else if (before.generation() != now.generation()) {
-      needsRead(before.status() == TableProgress.Status.INTERRUPTED, "It is queued to be read again.");
+      needsRead(
+          before.status() == TableProgress.Status.INTERRUPTED, "It is queued to be read again.");
     } else if (before.read() != null) {
       read = resume.apply(before.read());
     } else if (earlier == null && before.status() != TableProgress.Status.LOADED) {
@@ -62,7 +81,10 @@ final class TrackedTable {
 
   /** The log showed that the table changed. Returns whether that calls for another look. */
   boolean doubt(Lsn position) {
-    boolean known = progress.status() == TableProgress.Status.INTERRUPTED && read == null && (readableFrom == null || position.before(readableFrom));
+    boolean known =
+        progress.status() == TableProgress.Status.INTERRUPTED
+            && read == null
+            && (readableFrom == null || position.before(readableFrom));
     if (!known) {
       interrupt();
     }
@@ -80,7 +102,11 @@ final class TrackedTable {
 
   /** Whether it has a read to start or to go on with. */
   boolean readable(Lsn position) {
-    return progress.status() != TableProgress.Status.LOADED && table != null && table.problem() == null && readableFrom != null && !position.before(readableFrom);
+    return progress.status() != TableProgress.Status.LOADED
+        && table != null
+        && table.problem() == null
+        && readableFrom != null
+        && !position.before(readableFrom);
   }
 
   TableRead read(Function<SourceTable, TableRead> start) {
@@ -117,7 +143,10 @@ final class TrackedTable {
 
   /** Whether the sequencer has nothing to do for it until the next look or doubt. */
   boolean atRest() {
-    return notice == null && (progress.status() == TableProgress.Status.LOADED || table == null || table.problem() != null);
+    return notice == null
+        && (progress.status() == TableProgress.Status.LOADED
+            || table == null
+            || table.problem() != null);
   }
 
   boolean forgettable() {
@@ -129,11 +158,20 @@ final class TrackedTable {
   }
 
   TableProgress progress() {
-    return read == null ? progress : new TableProgress(progress.table(), progress.topic(), progress.fingerprint(), progress.generation(), progress.status(), read.bookmark().orElse(null));
+    return read == null
+        ? progress
+        : new TableProgress(
+            progress.table(),
+            progress.topic(),
+            progress.fingerprint(),
+            progress.generation(),
+            progress.status(),
+            read.bookmark().orElse(null));
   }
 
   private void interrupt() {
-    needsRead(true, "It changed in a way that the log does not carry, and is queued to be read again.");
+    needsRead(
+        true, "It changed in a way that the log does not carry, and is queued to be read again.");
   }
 
   private void needsRead(boolean interrupted, String reason) {
@@ -144,7 +182,14 @@ final class TrackedTable {
   }
 
   private void setStatus(TableProgress.Status status) {
-    progress = new TableProgress(progress.table(), progress.topic(), progress.fingerprint(), progress.generation(), status, null);
+    progress =
+        new TableProgress(
+            progress.table(),
+            progress.topic(),
+            progress.fingerprint(),
+            progress.generation(),
+            status,
+            null);
   }
 
   private void dropRead() {

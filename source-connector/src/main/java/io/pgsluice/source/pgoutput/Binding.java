@@ -1,14 +1,14 @@
 package io.pgsluice.source.pgoutput;
 
-import io.pgsluice.type.BuiltinTypes;
 import io.pgsluice.catalog.CatalogColumn;
-import java.util.stream.Collectors;
 import io.pgsluice.model.Column;
-import java.util.stream.IntStream;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.type.BuiltinTypes;
 import java.util.List;
 import java.util.Set;
-import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.model.TableDefinition;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Places a relation's cells in a definition.
@@ -19,21 +19,47 @@ import io.pgsluice.model.TableDefinition;
 record Binding(SourceTable table, TableDefinition definition, List<Integer> positions) {
 
   static Binding of(Relation relation, SourceTable table) {
-    List<Integer> streamed = IntStream.range(0, table.catalog().columns().size()).boxed().filter(i -> !table.computed().contains(i)).toList();
-    Set<String> key = table.keyColumns().stream().map(CatalogColumn::name).collect(Collectors.toSet());
+    List<Integer> streamed =
+        IntStream.range(0, table.catalog().columns().size())
+            .boxed()
+            .filter(i -> !table.computed().contains(i))
+            .toList();
+    Set<String> key =
+        table.keyColumns().stream().map(CatalogColumn::name).collect(Collectors.toSet());
     List<Relation.Attribute> attributes = relation.attributes();
     List<Integer> all = IntStream.range(0, attributes.size()).boxed().toList();
-    List<Integer> keyThen = all.stream().filter(i -> relation.fullIdentity() ? key.contains(attributes.get(i).name()) : attributes.get(i).inIdentity()).toList();
-    boolean sameKey = keyThen.size() == key.size() && keyThen.stream().allMatch(i -> key.contains(attributes.get(i).name()));
-    if (sameKey && streamed.size() == all.size() && all.stream().allMatch(i -> same(attributes.get(i), table.catalog().columns().get(streamed.get(i))))) {
+    List<Integer> keyThen =
+        all.stream()
+            .filter(
+                i ->
+                    relation.fullIdentity()
+                        ? key.contains(attributes.get(i).name())
+                        : attributes.get(i).inIdentity())
+            .toList();
+    boolean sameKey =
+        keyThen.size() == key.size()
+            && keyThen.stream().allMatch(i -> key.contains(attributes.get(i).name()));
+    if (sameKey
+        && streamed.size() == all.size()
+        && all.stream()
+            .allMatch(
+                i -> same(attributes.get(i), table.catalog().columns().get(streamed.get(i))))) {
       return new Binding(table, table.definition(), streamed);
     }
-    List<Column> columns = attributes.stream().map(a -> BuiltinTypes.column(a.name(), (int) a.type(), a.modifier(), false)).toList();
+    List<Column> columns =
+        attributes.stream()
+            .map(a -> BuiltinTypes.column(a.name(), (int) a.type(), a.modifier(), false))
+            .toList();
     List<Integer> usableKey = sameKey || !relation.fullIdentity() ? keyThen : List.of();
-    return new Binding(table, TableDefinition.of(table.name(), table.definition().topic(), columns, usableKey), all);
+    return new Binding(
+        table,
+        TableDefinition.of(table.name(), table.definition().topic(), columns, usableKey),
+        all);
   }
 
   private static boolean same(Relation.Attribute then, CatalogColumn now) {
-    return then.name().equals(now.name()) && then.type() == now.declaredType() && then.modifier() == now.declaredModifier();
+    return then.name().equals(now.name())
+        && then.type() == now.declaredType()
+        && then.modifier() == now.declaredModifier();
   }
 }

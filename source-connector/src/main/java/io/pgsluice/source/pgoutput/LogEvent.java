@@ -2,8 +2,8 @@ package io.pgsluice.source.pgoutput;
 
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Lsn;
-import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.model.TableName;
+import io.pgsluice.source.table.SourceTable;
 
 /** What the log tells, in order. */
 public sealed interface LogEvent {

@@ -1,25 +1,29 @@
 package io.pgsluice.source.pgoutput;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.nio.BufferUnderflowException;
-import java.nio.ByteBuffer;
-import io.pgsluice.model.Change;
-import io.pgsluice.model.Commit;
-import java.util.function.Consumer;
-import java.util.HashMap;
-import java.util.List;
-import io.pgsluice.model.Lsn;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.pgsluice.model.Op;
-import java.util.Optional;
-import io.pgsluice.model.Row;
-import io.pgsluice.failure.SluiceException;
-import io.pgsluice.source.table.SourceTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Decodes version 1 of the pgoutput protocol, with text values. A function of the bytes and the known tables alone. */
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.Commit;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.model.Op;
+import io.pgsluice.model.Row;
+import io.pgsluice.source.table.SourceTable;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes version 1 of the pgoutput protocol, with text values. A function of the bytes and the
+ * known tables alone.
+ */
 public final class PgOutputDecoder {
   private static final long POSTGRES_EPOCH_MILLIS = 946_684_800_000L;
 
@@ -32,7 +36,9 @@ public final class PgOutputDecoder {
   public void follow(List<SourceTable> selected) {
     tables.clear();
     bindings.clear();
-    selected.stream().filter(table -> table.problem() == null).forEach(table -> tables.put(table.catalog().oid(), table));
+    selected.stream()
+        .filter(table -> table.problem() == null)
+        .forEach(table -> tables.put(table.catalog().oid(), table));
   }
 
   public boolean inTransaction() {
@@ -80,7 +86,8 @@ public final class PgOutputDecoder {
     List<Relation.Attribute> attributes = new ArrayList<>();
     for (int left = message.getShort(); left > 0; left--) {
       boolean inIdentity = (message.get() & 1) != 0;
-      attributes.add(new Relation.Attribute(name(message), unsigned(message), message.getInt(), inIdentity));
+      attributes.add(
+          new Relation.Attribute(name(message), unsigned(message), message.getInt(), inIdentity));
     }
     relations.put(oid, new Relation(oid, full, attributes));
     bindings.remove(oid);
@@ -101,15 +108,23 @@ public final class PgOutputDecoder {
       throw damaged();
     }
     Row after = op == Op.DELETE ? null : tuple(message, binding, before);
-    out.accept(new LogEvent.Changed(binding.table(), new Change(binding.definition(), op, before, after, transaction())));
+    out.accept(
+        new LogEvent.Changed(
+            binding.table(), new Change(binding.definition(), op, before, after, transaction())));
   }
 
   private void truncate(ByteBuffer message, Consumer<LogEvent> out) {
     int count = message.getInt();
     message.get(); // CASCADE and RESTART IDENTITY: each table that was emptied is listed.
     for (int i = 0; i < count; i++) {
-      binding(unsigned(message)).ifPresent(binding ->
-          out.accept(new LogEvent.Changed(binding.table(), new Change(binding.definition(), Op.TRUNCATE, null, null, transaction()))));
+      binding(unsigned(message))
+          .ifPresent(
+              binding ->
+                  out.accept(
+                      new LogEvent.Changed(
+                          binding.table(),
+                          new Change(
+                              binding.definition(), Op.TRUNCATE, null, null, transaction()))));
     }
   }
 
@@ -124,7 +139,8 @@ public final class PgOutputDecoder {
         case 'n' -> {}
         case 't' -> cells[position] = text(message, message.getInt());
         case 'u' -> {
-          // An out-of-line value is never null, so a null in the old row only means that it is not there.
+          // An out-of-line value is never null, so a null in the old row only means that it is not
+          // there.
           cells[position] = old == null ? null : old.cell(position);
           unchanged.set(position, cells[position] == null);
         }
@@ -135,13 +151,15 @@ public final class PgOutputDecoder {
   }
 
   private Optional<Binding> binding(long oid) {
-    return bindings.computeIfAbsent(oid, key -> {
-      Relation relation = relations.get(key);
-      if (relation == null) {
-        throw damaged();
-      }
-      return Optional.ofNullable(tables.get(key)).map(table -> Binding.of(relation, table));
-    });
+    return bindings.computeIfAbsent(
+        oid,
+        key -> {
+          Relation relation = relations.get(key);
+          if (relation == null) {
+            throw damaged();
+          }
+          return Optional.ofNullable(tables.get(key)).map(table -> Binding.of(relation, table));
+        });
   }
 
   private Commit transaction() {
@@ -165,7 +183,8 @@ public final class PgOutputDecoder {
     if (length < 0 || length > message.remaining()) {
       throw damaged();
     }
-    String text = new String(message.array(), message.arrayOffset() + message.position(), length, UTF_8);
+    String text =
+        new String(message.array(), message.arrayOffset() + message.position(), length, UTF_8);
     message.position(message.position() + length);
     return text;
   }
@@ -179,6 +198,8 @@ public final class PgOutputDecoder {
   }
 
   private static SluiceException damaged() {
-    return SluiceException.fatal("The replication stream holds a message that is not valid pgoutput. Restart the task to read it again");
+    return SluiceException.fatal(
+        "The replication stream holds a message that is not valid pgoutput. Restart the task to"
+            + " read it again");
   }
 }

@@ -1,9 +1,9 @@
 package io.pgsluice.source.read;
 
-import java.util.List;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.Snapshot;
+import java.util.List;
 
 /**
  * Rows in key order, read under one short snapshot.
@@ -11,6 +11,7 @@ import io.pgsluice.model.Snapshot;
  * @param watermark every transaction that the snapshot sees committed before this
  * @param complete false if it stopped at {@link #MAX_WEIGHT}, after its last row
  */
-public record Chunk(Snapshot snapshot, Lsn watermark, List<Row> rows, long weight, boolean complete) {
+public record Chunk(
+    Snapshot snapshot, Lsn watermark, List<Row> rows, long weight, boolean complete) {
   public static final long MAX_WEIGHT = 8 << 20;
 }

@@ -1,25 +1,25 @@
 package io.pgsluice.source.read;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.config.Settings;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
-import java.util.function.Consumer;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
-import io.pgsluice.source.pgoutput.LogEvent;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.pgsluice.model.Row;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
-import io.pgsluice.config.Settings;
-import io.pgsluice.failure.SluiceException;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.table.SourceTable;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Fills in what the log leaves out of a new row: unchanged TOAST values, and generated columns. */
 public final class Completer {
@@ -53,19 +53,35 @@ public final class Completer {
   }
 
   private boolean needsFetch(SourceTable table, Change change) {
-    return change.newRow().partial() && change.definition().keyed()
-        && (settings.get(SourceConfig.UNCHANGED_VALUES, table.name()) == SourceConfig.UnchangedValues.FETCH
+    return change.newRow().partial()
+        && change.definition().keyed()
+        && (settings.get(SourceConfig.UNCHANGED_VALUES, table.name())
+                == SourceConfig.UnchangedValues.FETCH
             || inputs(table, table.computed()).stream().anyMatch(change.newRow()::unchanged));
   }
 
-  /** Completes the event at {@code first}, and with it later ones of its table while there is room. */
+  /**
+   * Completes the event at {@code first}, and with it later ones of its table while there is room.
+   */
   private void completeFrom(List<LogEvent> events, int first, Map<Integer, LogEvent> completed) {
     SourceTable table = ((LogEvent.Changed) events.get(first)).table();
-    long held = completed.values().stream().mapToLong(event -> event instanceof LogEvent.Changed changed ? changed.change().weight() : 0).sum();
-    List<Integer> places = IntStream.range(first, events.size())
-        .filter(i -> events.get(i) instanceof LogEvent.Changed changed && changed.table().name().equals(table.name()) && needsWork(changed))
-        .limit(held < Chunk.MAX_WEIGHT ? rowsThatFit : 1).boxed().toList();
-    List<Change> changes = places.stream().map(i -> ((LogEvent.Changed) events.get(i)).change()).toList();
+    long held =
+        completed.values().stream()
+            .mapToLong(
+                event -> event instanceof LogEvent.Changed changed ? changed.change().weight() : 0)
+            .sum();
+    List<Integer> places =
+        IntStream.range(first, events.size())
+            .filter(
+                i ->
+                    events.get(i) instanceof LogEvent.Changed changed
+                        && changed.table().name().equals(table.name())
+                        && needsWork(changed))
+            .limit(held < Chunk.MAX_WEIGHT ? rowsThatFit : 1)
+            .boxed()
+            .toList();
+    List<Change> changes =
+        places.stream().map(i -> ((LogEvent.Changed) events.get(i)).change()).toList();
     try {
       List<Change> done = compute(table, fetch(table, changes));
       for (int i = 0; i < done.size(); i++) {
@@ -91,11 +107,16 @@ public final class Completer {
     Snapshots.awaitVisible(session, partial);
     RowBuffer buffer = new RowBuffer(Chunk.MAX_WEIGHT);
     TableQueries queries = new TableQueries(table);
-    session.transaction(() -> {
-      session.execute(queries.searchPath());
-      return session.copyOut(queries.unchangedCells(partial), table.definition().columns().size(), buffer);
-    });
-    rowsThatFit = (int) Math.max(1, Math.min(MOST_ROWS, Chunk.MAX_WEIGHT / 2 * partial.size() / buffer.weight()));
+    session.transaction(
+        () -> {
+          session.execute(queries.searchPath());
+          return session.copyOut(
+              queries.unchangedCells(partial), table.definition().columns().size(), buffer);
+        });
+    rowsThatFit =
+        (int)
+            Math.max(
+                1, Math.min(MOST_ROWS, Chunk.MAX_WEIGHT / 2 * partial.size() / buffer.weight()));
     Iterator<Row> found = buffer.drain().iterator();
     List<Change> fetched = new ArrayList<>();
     for (Change change : changes) {
@@ -120,23 +141,32 @@ public final class Completer {
       return changes;
     }
     List<Integer> inputs = inputs(table, table.computed());
-    List<Row> evaluable = changes.stream().map(Change::newRow).filter(row -> hasAll(row, inputs)).toList();
+    List<Row> evaluable =
+        changes.stream().map(Change::newRow).filter(row -> hasAll(row, inputs)).toList();
     RowBuffer buffer = new RowBuffer(Long.MAX_VALUE);
     if (!evaluable.isEmpty()) {
-      source.get().copyOut(new TableQueries(table).computedCells(evaluable, inputs), table.computed().size(), buffer);
+      source
+          .get()
+          .copyOut(
+              new TableQueries(table).computedCells(evaluable, inputs),
+              table.computed().size(),
+              buffer);
     }
     Iterator<Row> values = buffer.drain().iterator();
     List<Change> computed = new ArrayList<>();
     for (Change change : changes) {
       @Nullable String[] cells = change.newRow().copyOfCells();
       BitSet unchanged = change.newRow().unchangedColumns();
-      // A row that could not be fetched has since been deleted or re-keyed, and that change follows.
+      // A row that could not be fetched has since been deleted or re-keyed, and that change
+      // follows.
       Row row = hasAll(change.newRow(), inputs) ? values.next() : null;
       for (int i = 0; i < table.computed().size(); i++) {
         int column = table.computed().get(i);
         cells[column] = row == null ? null : row.cell(i);
         List<Integer> own = inputs(table, List.of(column));
-        unchanged.set(column, row == null || (!own.isEmpty() && own.stream().allMatch(change.newRow()::unchanged)));
+        unchanged.set(
+            column,
+            row == null || (!own.isEmpty() && own.stream().allMatch(change.newRow()::unchanged)));
       }
       computed.add(change.withAfter(Row.of(cells, unchanged)));
     }
@@ -150,6 +180,12 @@ public final class Completer {
   /** The positions of the columns that these generated columns read. */
   private static List<Integer> inputs(SourceTable table, List<Integer> generated) {
     List<CatalogColumn> columns = table.catalog().columns();
-    return IntStream.range(0, columns.size()).filter(i -> generated.stream().anyMatch(g -> columns.get(g).inputs().contains(columns.get(i).number()))).boxed().toList();
+    return IntStream.range(0, columns.size())
+        .filter(
+            i ->
+                generated.stream()
+                    .anyMatch(g -> columns.get(g).inputs().contains(columns.get(i).number())))
+        .boxed()
+        .toList();
   }
 }

@@ -1,33 +1,35 @@
 package io.pgsluice.source.read;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.catalog.Catalog;
 import io.pgsluice.catalog.CatalogMember;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import io.pgsluice.postgres.Dsn;
-import java.util.concurrent.Executors;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Key;
+import io.pgsluice.model.Snapshot;
+import io.pgsluice.postgres.Dsn;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.source.slot.Watermark;
+import io.pgsluice.source.table.SourceTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
-import io.pgsluice.postgres.Session;
-import io.pgsluice.postgres.SessionHolder;
 import java.util.Set;
-import io.pgsluice.failure.SluiceException;
-import io.pgsluice.model.Snapshot;
-import io.pgsluice.source.table.SourceTable;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import io.pgsluice.source.slot.Watermark;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The connections on which tables are read. */
 public final class Lanes implements TableReader, AutoCloseable {
-  private static final String SETUP = "set lock_timeout = '500ms'; set enable_sort = off; set max_parallel_workers_per_gather = 0";
+  private static final String SETUP =
+      "set lock_timeout = '500ms'; set enable_sort = off; set max_parallel_workers_per_gather = 0";
   private static final long PIECE_WEIGHT = 2 << 20;
 
   private final List<SessionHolder> holders;
@@ -44,22 +46,45 @@ public final class Lanes implements TableReader, AutoCloseable {
   @Override
   public CompletableFuture<Writers> writers(SourceTable table, boolean pause) {
     long[] oids = table.catalog().members().stream().mapToLong(CatalogMember::oid).toArray();
-    return submit(table, pause ? 100 : 0, lane -> new Writers(
-        Set.copyOf(lane.get().texts("""
-            select virtualtransaction from pg_locks
-            where relation = any (?::int8[]::oid[]) and mode = 'RowExclusiveLock' and granted
-              and database = (select oid from pg_database where datname = current_database())""", (Object) oids)),
-        Snapshots.current(lane.get())));
+    return submit(
+        table,
+        pause ? 100 : 0,
+        lane ->
+            new Writers(
+                Set.copyOf(
+                    lane.get()
+                        .texts(
+                            """
+                            select virtualtransaction from pg_locks
+                            where relation = any (?::int8[]::oid[]) and mode = 'RowExclusiveLock' and granted
+                              and database = (select oid from pg_database where datname = current_database())\
+                            """,
+                            (Object) oids)),
+                Snapshots.current(lane.get())));
   }
 
   @Override
   public CompletableFuture<Optional<Key>> lastKey(SourceTable table) {
-    return submit(table, 0, lane -> inSnapshot(lane.get(), table, snapshot -> key(lane.get(), table, new TableQueries(table).lastKey())));
+    return submit(
+        table,
+        0,
+        lane ->
+            inSnapshot(
+                lane.get(),
+                table,
+                snapshot -> key(lane.get(), table, new TableQueries(table).lastKey())));
   }
 
   @Override
   public CompletableFuture<Optional<Key>> boundary(SourceTable table, KeyRange range, int rows) {
-    return submit(table, 0, lane -> inSnapshot(lane.get(), table, snapshot -> key(lane.get(), table, new TableQueries(table).boundary(range, rows))));
+    return submit(
+        table,
+        0,
+        lane ->
+            inSnapshot(
+                lane.get(),
+                table,
+                snapshot -> key(lane.get(), table, new TableQueries(table).boundary(range, rows))));
   }
 
   @Override
@@ -75,34 +100,53 @@ public final class Lanes implements TableReader, AutoCloseable {
   @Override
   public Scan scan(SourceTable table) {
     Scan scan = new Scan();
-    schedule(table, 0, scan.watermark(), lane -> {
-      Session session = lane.get();
-      scanningBackends.put(scan, session.driver().getBackendPID());
-      try {
-        inSnapshot(session, table, snapshot -> {
-          scan.snapshot().complete(snapshot);
-          RowBuffer piece = new RowBuffer(PIECE_WEIGHT);
-          return session.copyOut(new TableQueries(table).all(), table.definition().columns().size(), row -> piece.test(row) || scan.offer(piece.drain()))
-              && scan.offer(piece.drain());
+    schedule(
+        table,
+        0,
+        scan.watermark(),
+        lane -> {
+          Session session = lane.get();
+          scanningBackends.put(scan, session.driver().getBackendPID());
+          try {
+            inSnapshot(
+                session,
+                table,
+                snapshot -> {
+                  scan.snapshot().complete(snapshot);
+                  RowBuffer piece = new RowBuffer(PIECE_WEIGHT);
+                  return session.copyOut(
+                          new TableQueries(table).all(),
+                          table.definition().columns().size(),
+                          row -> piece.test(row) || scan.offer(piece.drain()))
+                      && scan.offer(piece.drain());
+                });
+          } catch (SluiceException e) {
+            // Pieces may be out already, so this snapshot cannot be taken again.
+            throw e.lockTimedOut() && scan.snapshot().isDone()
+                ? new ReadAborted("the table was locked")
+                : e;
+          } finally {
+            scanningBackends.remove(scan);
+          }
+          return Watermark.now(lane.get());
         });
-      } catch (SluiceException e) {
-        // Pieces may be out already, so this snapshot cannot be taken again.
-        throw e.lockTimedOut() && scan.snapshot().isDone() ? new ReadAborted("the table was locked") : e;
-      } finally {
-        scanningBackends.remove(scan);
-      }
-      return Watermark.now(lane.get());
-    });
     return scan;
   }
 
-  /** Harmless: a scan holds its lock for long, so it ends as soon as another session waits for it. */
+  /**
+   * Harmless: a scan holds its lock for long, so it ends as soon as another session waits for it.
+   */
   public void giveWay(SessionHolder observer) {
-    scanningBackends.forEach((scan, backend) -> {
-      if (observer.get().test("select true from pg_locks where not granted and ? = any (pg_blocking_pids(pid))", backend)) {
-        scan.abort("another session needs its lock");
-      }
-    });
+    scanningBackends.forEach(
+        (scan, backend) -> {
+          if (observer
+              .get()
+              .test(
+                  "select true from pg_locks where not granted and ? = any (pg_blocking_pids(pid))",
+                  backend)) {
+            scan.abort("another session needs its lock");
+          }
+        });
   }
 
   /** Frees the connections that no read needs now. */
@@ -124,65 +168,100 @@ public final class Lanes implements TableReader, AutoCloseable {
   private static Chunk chunk(SessionHolder lane, SourceTable table, String query) {
     Session session = lane.get();
     RowBuffer buffer = new RowBuffer(Chunk.MAX_WEIGHT);
-    Snapshot snapshot = inSnapshot(session, table, taken -> {
-      session.copyOut(query, table.definition().columns().size(), buffer);
-      return taken;
-    });
+    Snapshot snapshot =
+        inSnapshot(
+            session,
+            table,
+            taken -> {
+              session.copyOut(query, table.definition().columns().size(), buffer);
+              return taken;
+            });
     long weight = buffer.weight();
-    return new Chunk(snapshot, Watermark.now(lane.get()), buffer.drain(), weight, weight < Chunk.MAX_WEIGHT);
+    return new Chunk(
+        snapshot, Watermark.now(lane.get()), buffer.drain(), weight, weight < Chunk.MAX_WEIGHT);
   }
 
   private static Optional<Key> key(Session session, SourceTable table, String query) {
     RowBuffer buffer = new RowBuffer(Long.MAX_VALUE);
     session.copyOut(query, table.keyColumns().size(), buffer);
-    return buffer.drain().stream().findFirst().map(row -> new Key(IntStream.range(0, row.size()).mapToObj(i -> requireNonNull(row.cell(i))).toList()));
+    return buffer.drain().stream()
+        .findFirst()
+        .map(
+            row ->
+                new Key(
+                    IntStream.range(0, row.size())
+                        .mapToObj(i -> requireNonNull(row.cell(i)))
+                        .toList()));
   }
 
   /** Locks before taking the snapshot: an older snapshot would see a rewritten table as empty. */
   private static <T> T inSnapshot(Session session, SourceTable table, Function<Snapshot, T> work) {
-    return session.transaction(() -> {
-      session.execute("set transaction isolation level repeatable read, read only; lock " + table.catalog().fromSql() + " in access share mode");
-      Snapshot snapshot = Snapshots.current(session);
-      boolean unchanged = Catalog.describe(session, table.catalog().oid()).stream()
-          .map(now -> SourceTable.of(now, table.definition().topic(), session.majorVersion(), table.publicationEntry(), table.generation()))
-          .anyMatch(now -> table.fingerprint().describesSameRows(now.fingerprint()));
-      if (!unchanged) {
-        throw new ReadAborted("its definition changed");
-      }
-      session.execute(new TableQueries(table).searchPath());
-      return work.apply(snapshot);
-    });
+    return session.transaction(
+        () -> {
+          session.execute(
+              "set transaction isolation level repeatable read, read only; lock "
+                  + table.catalog().fromSql()
+                  + " in access share mode");
+          Snapshot snapshot = Snapshots.current(session);
+          boolean unchanged =
+              Catalog.describe(session, table.catalog().oid()).stream()
+                  .map(
+                      now ->
+                          SourceTable.of(
+                              now,
+                              table.definition().topic(),
+                              session.majorVersion(),
+                              table.publicationEntry(),
+                              table.generation()))
+                  .anyMatch(now -> table.fingerprint().describesSameRows(now.fingerprint()));
+          if (!unchanged) {
+            throw new ReadAborted("its definition changed");
+          }
+          session.execute(new TableQueries(table).searchPath());
+          return work.apply(snapshot);
+        });
   }
 
-  private <T> CompletableFuture<T> submit(SourceTable table, long delayMillis, Function<SessionHolder, T> job) {
+  private <T> CompletableFuture<T> submit(
+      SourceTable table, long delayMillis, Function<SessionHolder, T> job) {
     CompletableFuture<T> result = new CompletableFuture<>();
     schedule(table, delayMillis, result, job);
     return result;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the result.
-  private <T> void schedule(SourceTable table, long delayMillis, CompletableFuture<T> result, Function<SessionHolder, T> job) {
-    threads.schedule(() -> {
-      SessionHolder lane = idle.pollFirst();
-      if (lane == null) {
-        schedule(table, 1, result, job);
-        return;
-      }
-      try {
-        if (!result.isDone()) {
-          result.complete(job.apply(lane));
-        }
-      } catch (SluiceException e) {
-        if (e.lockTimedOut()) {
-          schedule(table, 500, result, job);
-        } else {
-          result.completeExceptionally(e.catalogMoved() ? new ReadAborted(e.reason()) : e.during("Cannot read " + table.name()));
-        }
-      } catch (RuntimeException | Error e) {
-        result.completeExceptionally(e);
-      } finally {
-        idle.addFirst(lane);
-      }
-    }, delayMillis, TimeUnit.MILLISECONDS);
+  private <T> void schedule(
+      SourceTable table,
+      long delayMillis,
+      CompletableFuture<T> result,
+      Function<SessionHolder, T> job) {
+    threads.schedule(
+        () -> {
+          SessionHolder lane = idle.pollFirst();
+          if (lane == null) {
+            schedule(table, 1, result, job);
+            return;
+          }
+          try {
+            if (!result.isDone()) {
+              result.complete(job.apply(lane));
+            }
+          } catch (SluiceException e) {
+            if (e.lockTimedOut()) {
+              schedule(table, 500, result, job);
+            } else {
+              result.completeExceptionally(
+                  e.catalogMoved()
+                      ? new ReadAborted(e.reason())
+                      : e.during("Cannot read " + table.name()));
+            }
+          } catch (RuntimeException | Error e) {
+            result.completeExceptionally(e);
+          } finally {
+            idle.addFirst(lane);
+          }
+        },
+        delayMillis,
+        TimeUnit.MILLISECONDS);
   }
 }

@@ -1,9 +1,9 @@
 package io.pgsluice.source.read;
 
+import io.pgsluice.model.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import io.pgsluice.model.Row;
 
 /** Collects the rows of a COPY until they weigh enough. */
 final class RowBuffer implements Predicate<Row> {

@@ -1,13 +1,13 @@
 package io.pgsluice.source.read;
 
+import io.pgsluice.model.Lsn;
+import io.pgsluice.model.Row;
+import io.pgsluice.model.Snapshot;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import io.pgsluice.model.Lsn;
-import java.util.Optional;
-import io.pgsluice.model.Row;
-import io.pgsluice.model.Snapshot;
 import java.util.concurrent.TimeUnit;
 
 /** A keyless table's rows under one snapshot, handed from its lane piece by piece. */

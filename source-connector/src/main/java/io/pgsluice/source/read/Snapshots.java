@@ -1,11 +1,11 @@
 package io.pgsluice.source.read;
 
 import io.pgsluice.model.Change;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import io.pgsluice.postgres.Session;
 import io.pgsluice.model.Snapshot;
+import io.pgsluice.postgres.Session;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Asks the source what it can see. */
 final class Snapshots {

@@ -1,10 +1,10 @@
 package io.pgsluice.source.read;
 
-import java.util.concurrent.CompletableFuture;
 import io.pgsluice.model.Key;
+import io.pgsluice.source.table.SourceTable;
 import java.util.List;
 import java.util.Optional;
-import io.pgsluice.source.table.SourceTable;
+import java.util.concurrent.CompletableFuture;
 
 /** Runs the queries of a read in the background. Any of them may fail with {@link ReadAborted}. */
 public interface TableReader {

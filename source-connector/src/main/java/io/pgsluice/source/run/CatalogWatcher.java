@@ -1,19 +1,21 @@
 package io.pgsluice.source.run;
 
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.source.slot.Watermark;
+import io.pgsluice.source.table.Look;
+import io.pgsluice.source.table.SourceTable;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.List;
-import io.pgsluice.source.table.Look;
-import java.util.Optional;
-import io.pgsluice.source.slot.Publisher;
-import io.pgsluice.postgres.SessionHolder;
-import io.pgsluice.failure.SluiceException;
-import io.pgsluice.source.table.SourceTable;
-import java.util.concurrent.TimeUnit;
-import io.pgsluice.source.slot.Watermark;
 
-/** Looks at the catalog now and then, or when asked, and keeps the latest news for the run's thread. */
+/**
+ * Looks at the catalog now and then, or when asked, and keeps the latest news for the run's thread.
+ */
 final class CatalogWatcher {
   private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
 
@@ -73,6 +75,8 @@ final class CatalogWatcher {
   }
 
   private static List<?> essence(List<SourceTable> tables) {
-    return tables.stream().map(table -> Arrays.asList(table.fingerprint(), table.problem())).toList();
+    return tables.stream()
+        .map(table -> Arrays.asList(table.fingerprint(), table.problem()))
+        .toList();
   }
 }

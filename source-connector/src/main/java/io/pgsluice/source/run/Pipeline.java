@@ -1,20 +1,19 @@
 package io.pgsluice.source.run;
 
-import java.util.concurrent.TimeUnit;
-
-import java.util.concurrent.CountDownLatch;
+import io.pgsluice.config.Settings;
+import io.pgsluice.failure.Retries;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.order.ResumePoint;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.pgsluice.source.emit.Outbox;
-import io.pgsluice.source.order.ResumePoint;
-import io.pgsluice.failure.Retries;
-import io.pgsluice.config.Settings;
-import io.pgsluice.failure.SluiceException;
-import io.pgsluice.source.config.SourceConfig;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a run going on a thread of its own, and starts another after a failure that may pass. */
 public final class Pipeline {
@@ -28,14 +27,20 @@ public final class Pipeline {
   private final CountDownLatch stopped = new CountDownLatch(1);
   private volatile @Nullable Run current;
 
-  public Pipeline(SourceConfig config, Outbox outbox, Supplier<Optional<ResumePoint>> storedOffset) {
+  public Pipeline(
+      SourceConfig config, Outbox outbox, Supplier<Optional<ResumePoint>> storedOffset) {
     this.config = config;
     this.outbox = outbox;
     this.storedOffset = storedOffset;
   }
 
   public void start() {
-    thread.setUncaughtExceptionHandler((failed, cause) -> outbox.fail(cause instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(cause)));
+    thread.setUncaughtExceptionHandler(
+        (failed, cause) ->
+            outbox.fail(
+                cause instanceof RuntimeException unchecked
+                    ? unchecked
+                    : new IllegalStateException(cause)));
     thread.start();
   }
 
@@ -55,7 +60,8 @@ public final class Pipeline {
   }
 
   private void work() {
-    Retries retries = new Retries(config.settings().get(Settings.RETRY_TIMEOUT), InstantSource.system());
+    Retries retries =
+        new Retries(config.settings().get(Settings.RETRY_TIMEOUT), InstantSource.system());
     Duration delay;
     do {
       Instant started = Instant.now();

@@ -1,34 +1,34 @@
 package io.pgsluice.source.run;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
-import io.pgsluice.source.read.Completer;
-import java.util.function.Consumer;
 import io.pgsluice.postgres.Dsn;
-import java.util.concurrent.Executors;
-import java.util.HexFormat;
-import java.time.InstantSource;
-import io.pgsluice.source.read.Lanes;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import io.pgsluice.source.pgoutput.LogEvent;
-import io.pgsluice.source.slot.LogStream;
-import io.pgsluice.source.table.Look;
-import java.util.Optional;
-import io.pgsluice.source.emit.Outbox;
-import io.pgsluice.source.slot.Publisher;
-import io.pgsluice.source.emit.RecordWriter;
-import io.pgsluice.source.order.ResumePoint;
-import java.util.concurrent.ScheduledExecutorService;
-import io.pgsluice.source.order.Sequencer;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.source.config.SourceConfig;
-import java.util.function.Supplier;
+import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.emit.RecordWriter;
+import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.source.order.Sequencer;
 import io.pgsluice.source.order.TableProgress;
-import java.util.concurrent.TimeUnit;
+import io.pgsluice.source.pgoutput.LogEvent;
+import io.pgsluice.source.read.Completer;
+import io.pgsluice.source.read.Lanes;
+import io.pgsluice.source.slot.LogStream;
+import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.Topics;
+import java.time.InstantSource;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** One unbroken pass over the log, with its connections and helper threads. Any failure ends it. */
 final class Run implements AutoCloseable {
@@ -41,7 +41,8 @@ final class Run implements AutoCloseable {
   private final SessionHolder catalog;
   private final SessionHolder fetcher;
   private final Lanes lanes;
-  private final ScheduledExecutorService helpers = Executors.newScheduledThreadPool(4, job -> new Thread(job, "pgsluice-source-helper"));
+  private final ScheduledExecutorService helpers =
+      Executors.newScheduledThreadPool(4, job -> new Thread(job, "pgsluice-source-helper"));
   private final AtomicReference<RuntimeException> helperFailure = new AtomicReference<>();
   private volatile boolean closed;
 
@@ -61,31 +62,50 @@ final class Run implements AutoCloseable {
     try (Session replication = Session.openForReplication(config.settings().dsn())) {
       Optional<ResumePoint> handedOver = outbox.rewind();
       catalog.get().execute("set lock_timeout = 0");
-      ResumePoint start = StartingPoint.find(config, catalog.get(), LogStream.systemId(replication), () -> handedOver.or(storedOffset));
+      ResumePoint start =
+          StartingPoint.find(
+              config,
+              catalog.get(),
+              LogStream.systemId(replication),
+              () -> handedOver.or(storedOffset));
       catalog.release();
       LogStream log = new LogStream(replication, config, start.position());
       every(1000, log::keepAlive);
-      every(2000, () -> storedOffset.get().filter(stored -> stored.history().equals(start.history())).ifPresent(stored -> log.confirm(stored.position())));
+      every(
+          2000,
+          () ->
+              storedOffset
+                  .get()
+                  .filter(stored -> stored.history().equals(start.history()))
+                  .ifPresent(stored -> log.confirm(stored.position())));
       follow(log, start);
     }
   }
 
   private void follow(LogStream log, ResumePoint start) {
-    Topics topics = new Topics(config.prefix(), start.tables().stream().collect(Collectors.toMap(TableProgress::table, TableProgress::topic)));
+    Topics topics =
+        new Topics(
+            config.prefix(),
+            start.tables().stream()
+                .collect(Collectors.toMap(TableProgress::table, TableProgress::topic)));
     CatalogWatcher watcher = new CatalogWatcher(catalog, new Publisher(config, topics));
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
     Completer completer = new Completer(fetcher, config.settings());
     String id = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits(), 12);
-    Sequencer sequencer = new Sequencer(config, id, start, lanes, writer, watcher::lookAgain, InstantSource.system());
-    Consumer<Look> take = look -> {
-      log.follow(look.tables());
-      sequencer.seen(look);
-    };
+    Sequencer sequencer =
+        new Sequencer(config, id, start, lanes, writer, watcher::lookAgain, InstantSource.system());
+    Consumer<Look> take =
+        look -> {
+          log.follow(look.tables());
+          sequencer.seen(look);
+        };
     take.accept(watcher.first());
-    every(100, () -> {
-      lanes.giveWay(catalog);
-      watcher.lookIfDue();
-    });
+    every(
+        100,
+        () -> {
+          lanes.giveWay(catalog);
+          watcher.lookIfDue();
+        });
     every(30_000, lanes::closeIdle);
     long lastActive = System.nanoTime();
     while (!closed) {
@@ -108,13 +128,17 @@ final class Run implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The run's thread picks the failure up.
   private void every(long millis, Runnable job) {
-    helpers.scheduleWithFixedDelay(() -> {
-      try {
-        job.run();
-      } catch (RuntimeException e) {
-        helperFailure.compareAndSet(null, e);
-      }
-    }, millis, millis, TimeUnit.MILLISECONDS);
+    helpers.scheduleWithFixedDelay(
+        () -> {
+          try {
+            job.run();
+          } catch (RuntimeException e) {
+            helperFailure.compareAndSet(null, e);
+          }
+        },
+        millis,
+        millis,
+        TimeUnit.MILLISECONDS);
   }
 
   /** From any thread. */

@@ -1,50 +1,63 @@
 package io.pgsluice.source.run;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Lsn;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.source.slot.Slot;
+import io.pgsluice.source.table.Topics;
 import java.util.Map;
 import java.util.Optional;
-import io.pgsluice.source.slot.Publisher;
-import io.pgsluice.source.order.ResumePoint;
-import io.pgsluice.postgres.Session;
-import io.pgsluice.source.slot.Slot;
-import io.pgsluice.failure.SluiceException;
-import io.pgsluice.source.config.SourceConfig;
 import java.util.function.Supplier;
-import io.pgsluice.source.table.Topics;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Decides where a run starts, and makes sure that the slot still has the log from there on. */
 final class StartingPoint {
   private static final Logger LOG = LoggerFactory.getLogger(StartingPoint.class);
-  private static final String RESET = " Changes may be missing. Stop the connector, reset its offsets (DELETE /connectors/<name>/offsets) and resume it: every table is then read again";
+  private static final String RESET =
+      " Changes may be missing. Stop the connector, reset its offsets (DELETE"
+          + " /connectors/<name>/offsets) and resume it: every table is then read again";
 
   private StartingPoint() {}
 
-  static ResumePoint find(SourceConfig config, Session session, String systemId, Supplier<Optional<ResumePoint>> known) {
-    // The slot before the offset, since it is confirmed only up to an offset that is stored already.
+  static ResumePoint find(
+      SourceConfig config,
+      Session session,
+      String systemId,
+      Supplier<Optional<ResumePoint>> known) {
+    // The slot before the offset, since it is confirmed only up to an offset that is stored
+    // already.
     Optional<Slot> slot = Slot.find(session, config.slot());
-    slot.flatMap(Slot::problem).ifPresent(problem -> {
-      throw SluiceException.fatal(problem);
-    });
+    slot.flatMap(Slot::problem)
+        .ifPresent(
+            problem -> {
+              throw SluiceException.fatal(problem);
+            });
     Optional<ResumePoint> stored = known.get();
     stored.ifPresent(point -> checkUnbroken(point, slot, systemId, config));
     // The publication comes first: the log from before it existed cannot be decoded.
-    boolean published = new Publisher(config, new Topics(config.prefix(), Map.of())).ensurePublication(session);
+    boolean published =
+        new Publisher(config, new Topics(config.prefix(), Map.of())).ensurePublication(session);
     if (stored.isPresent()) {
       return stored.get();
     }
     if (slot.isEmpty()) {
-      LOG.info("Creating slot {}, which waits for the transactions that are writing now", config.slot());
+      LOG.info(
+          "Creating slot {}, which waits for the transactions that are writing now", config.slot());
       return ResumePoint.first(systemId, Slot.create(session, config.slot()).confirmed());
     }
     if (slot.get().confirmed().equals(Lsn.ZERO)) {
       throw SluiceException.retriable("Another session is still creating slot " + config.slot());
     }
-    return ResumePoint.first(systemId, (published ? slot.get().skipToNow(session) : slot.get()).confirmed());
+    return ResumePoint.first(
+        systemId, (published ? slot.get().skipToNow(session) : slot.get()).confirmed());
   }
 
-  private static void checkUnbroken(ResumePoint point, Optional<Slot> slot, String systemId, SourceConfig config) {
+  private static void checkUnbroken(
+      ResumePoint point, Optional<Slot> slot, String systemId, SourceConfig config) {
     if (!point.onServer(systemId)) {
       throw SluiceException.fatal("The stored offset comes from another Postgres server." + RESET);
     }
@@ -52,7 +65,15 @@ final class StartingPoint {
       throw SluiceException.fatal("Slot " + config.slot() + " is gone." + RESET);
     }
     if (point.position().before(slot.get().confirmed())) {
-      throw SluiceException.fatal("Slot " + config.slot() + " is at " + slot.get().confirmed() + ", past the stored offset " + point.position() + "." + RESET);
+      throw SluiceException.fatal(
+          "Slot "
+              + config.slot()
+              + " is at "
+              + slot.get().confirmed()
+              + ", past the stored offset "
+              + point.position()
+              + "."
+              + RESET);
     }
   }
 }

@@ -1,24 +1,23 @@
 package io.pgsluice.source.slot;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
-import java.util.List;
-import io.pgsluice.source.pgoutput.LogEvent;
-import org.postgresql.replication.LogSequenceNumber;
-import io.pgsluice.model.Lsn;
-import org.postgresql.replication.PGReplicationStream;
-import io.pgsluice.source.pgoutput.PgOutputDecoder;
-import java.util.concurrent.locks.ReentrantLock;
-import java.sql.SQLException;
-import io.pgsluice.postgres.Session;
 import io.pgsluice.failure.SluiceException;
-import io.pgsluice.source.config.SourceConfig;
-import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.postgres.Sql;
 import io.pgsluice.failure.SqlFailures;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.pgoutput.LogEvent;
+import io.pgsluice.source.pgoutput.PgOutputDecoder;
+import io.pgsluice.source.table.SourceTable;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
 import org.postgresql.replication.fluent.logical.ChainedLogicalStreamBuilder;
 
 /** The slot's stream. One thread polls; others may confirm, keep it alive and close it. */
@@ -33,15 +32,20 @@ public final class LogStream {
   private Lsn confirmed = Lsn.ZERO;
 
   public LogStream(Session replication, SourceConfig config, Lsn start) {
-    ChainedLogicalStreamBuilder builder = replication.driver().getReplicationAPI().replicationStream().logical()
-        .withSlotName(config.slot())
-        .withStartPosition(LogSequenceNumber.valueOf(start.value()))
-        .withSlotOption("proto_version", 1)
-        // The driver puts option values between quotes as they are.
-        .withSlotOption("publication_names", Sql.name(config.publication()).replace("'", "''"))
-        // Automatic flushing would confirm changes that are not in Kafka yet.
-        .withAutomaticFlush(false)
-        .withStatusInterval(1, TimeUnit.SECONDS);
+    ChainedLogicalStreamBuilder builder =
+        replication
+            .driver()
+            .getReplicationAPI()
+            .replicationStream()
+            .logical()
+            .withSlotName(config.slot())
+            .withStartPosition(LogSequenceNumber.valueOf(start.value()))
+            .withSlotOption("proto_version", 1)
+            // The driver puts option values between quotes as they are.
+            .withSlotOption("publication_names", Sql.name(config.publication()).replace("'", "''"))
+            // Automatic flushing would confirm changes that are not in Kafka yet.
+            .withAutomaticFlush(false)
+            .withStatusInterval(1, TimeUnit.SECONDS);
     try {
       stream = builder.start();
     } catch (SQLException e) {

@@ -1,19 +1,19 @@
 package io.pgsluice.source.slot;
 
 import io.pgsluice.catalog.Catalog;
+import io.pgsluice.config.Problems;
+import io.pgsluice.config.Settings;
+import io.pgsluice.config.Spelling;
+import io.pgsluice.config.TablePattern;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Topics;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.pgsluice.config.Problems;
-import io.pgsluice.postgres.Session;
-import io.pgsluice.config.Settings;
-import io.pgsluice.failure.SluiceException;
-import io.pgsluice.source.config.SourceConfig;
-import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.config.Spelling;
-import io.pgsluice.postgres.Sql;
-import io.pgsluice.config.TablePattern;
-import io.pgsluice.source.table.Topics;
 
 /** Finds everything on the server that would keep the source from running. It changes nothing. */
 public final class Preflight {
@@ -28,24 +28,31 @@ public final class Preflight {
   }
 
   public static void check(SourceConfig config, Problems problems) {
-    config.settings().tryConnect(problems).ifPresent(session -> {
-      try (session) {
-        session.execute("set statement_timeout = '30s'");
-        Preflight preflight = new Preflight(config, session, problems);
-        preflight.server();
-        preflight.rightToReplicate();
-        preflight.slot();
-        preflight.names();
-        preflight.tables();
-      } catch (SluiceException e) {
-        problems.add(Settings.DSN, "The server could not be checked: " + e.reason());
-      }
-    });
+    config
+        .settings()
+        .tryConnect(problems)
+        .ifPresent(
+            session -> {
+              try (session) {
+                session.execute("set statement_timeout = '30s'");
+                Preflight preflight = new Preflight(config, session, problems);
+                preflight.server();
+                preflight.rightToReplicate();
+                preflight.slot();
+                preflight.names();
+                preflight.tables();
+              } catch (SluiceException e) {
+                problems.add(Settings.DSN, "The server could not be checked: " + e.reason());
+              }
+            });
   }
 
   private void server() {
     if (!session.text("show wal_level").equals("logical")) {
-      problems.add(Settings.DSN, "wal_level is not logical. Run this and restart Postgres (on RDS, set rds.logical_replication to 1): ALTER SYSTEM SET wal_level = logical;");
+      problems.add(
+          Settings.DSN,
+          "wal_level is not logical. Run this and restart Postgres (on RDS, set"
+              + " rds.logical_replication to 1): ALTER SYSTEM SET wal_level = logical;");
     }
     if (session.test("select pg_is_in_recovery()")) {
       problems.add(Settings.DSN, "The server is a standby. Connect to the primary");
@@ -58,43 +65,78 @@ public final class Preflight {
       LogStream.systemId(replication);
     } catch (SluiceException e) {
       String role = Sql.name(session.text("select session_user"));
-      String remedy = e.hasState("53300") ? raise("max_wal_senders")
-          : session.test("select true from pg_roles where rolname = 'rds_replication'") ? "Run: GRANT rds_replication TO " + role + ";"
-          : "Run: ALTER ROLE " + role + " REPLICATION;";
-      problems.add(Settings.DSN, "A replication connection is refused. " + e.reason() + " " + remedy);
+      String remedy =
+          e.hasState("53300")
+              ? raise("max_wal_senders")
+              : session.test("select true from pg_roles where rolname = 'rds_replication'")
+                  ? "Run: GRANT rds_replication TO " + role + ";"
+                  : "Run: ALTER ROLE " + role + " REPLICATION;";
+      problems.add(
+          Settings.DSN, "A replication connection is refused. " + e.reason() + " " + remedy);
     }
   }
 
   private void slot() {
     Optional<Slot> slot = Slot.find(session, config.slot());
     slot.flatMap(Slot::problem).ifPresent(problem -> problems.add(SourceConfig.SLOT, problem));
-    if (slot.isEmpty() && session.test("select count(*) >= current_setting('max_replication_slots')::int from pg_replication_slots")) {
-      problems.add(SourceConfig.SLOT, "No replication slot is free. Drop one that nothing uses with pg_drop_replication_slot. " + raise("max_replication_slots"));
+    if (slot.isEmpty()
+        && session.test(
+            "select count(*) >= current_setting('max_replication_slots')::int from"
+                + " pg_replication_slots")) {
+      problems.add(
+          SourceConfig.SLOT,
+          "No replication slot is free. Drop one that nothing uses with pg_drop_replication_slot. "
+              + raise("max_replication_slots"));
     }
   }
 
   private String raise(String limit) {
-    return "To have more, run this and restart Postgres: ALTER SYSTEM SET " + limit + " = " + session.text("select current_setting(?)::int + 10", limit) + ";";
+    return "To have more, run this and restart Postgres: ALTER SYSTEM SET "
+        + limit
+        + " = "
+        + session.text("select current_setting(?)::int + 10", limit)
+        + ";";
   }
 
   private void names() {
     List<Catalog.Listed> listed = Catalog.list(session);
-    config.settings().get(SourceConfig.TABLES).forEach(pattern -> named(SourceConfig.TABLES.name(), pattern, listed));
-    config.settings().overrides().forEach(override -> named(override.key(), override.tables(), listed));
+    config
+        .settings()
+        .get(SourceConfig.TABLES)
+        .forEach(pattern -> named(SourceConfig.TABLES.name(), pattern, listed));
+    config
+        .settings()
+        .overrides()
+        .forEach(override -> named(override.key(), override.tables(), listed));
   }
 
   private void named(String setting, TablePattern pattern, List<Catalog.Listed> listed) {
     if (pattern.wildcard()) {
       return;
     }
-    List<Catalog.Listed> matches = listed.stream().filter(table -> pattern.matches(table.name())).toList();
+    List<Catalog.Listed> matches =
+        listed.stream().filter(table -> pattern.matches(table.name())).toList();
     if (matches.isEmpty()) {
       String typed = pattern.toString().contains(".") ? pattern.toString() : "public." + pattern;
-      problems.add(setting, "There is no table " + pattern + ". Create it, or correct the name." + Spelling.suggestion(typed, listed.stream().map(table -> table.name().toString()).toList()));
+      problems.add(
+          setting,
+          "There is no table "
+              + pattern
+              + ". Create it, or correct the name."
+              + Spelling.suggestion(
+                  typed, listed.stream().map(table -> table.name().toString()).toList()));
     } else if (matches.size() > 1) {
-      problems.add(setting, pattern + " could mean several tables. Write one of " + Sql.list(matches, table -> Sql.name(table.name())));
+      problems.add(
+          setting,
+          pattern
+              + " could mean several tables. Write one of "
+              + Sql.list(matches, table -> Sql.name(table.name())));
     } else if (!matches.get(0).replicable()) {
-      problems.add(setting, pattern + " is a view, a partition, or a foreign or unlogged table, and has no changes of its own to send. Name the table behind it, or make it logged");
+      problems.add(
+          setting,
+          pattern
+              + " is a view, a partition, or a foreign or unlogged table, and has no changes of its"
+              + " own to send. Name the table behind it, or make it logged");
     }
   }
 
@@ -104,11 +146,24 @@ public final class Preflight {
     Publisher publisher = new Publisher(config, new Topics(config.prefix(), Map.of()));
     List<SourceTable> tables = publisher.selected(session, publication);
     TableChecks checks = publisher.checks(session, publication);
-    tables.stream().flatMap(table -> checks.of(table).stream()).distinct().forEach(finding -> problems.add(finding.setting(), finding.text()));
-    if (existing.isEmpty() && !session.test("select has_database_privilege(current_database(), 'create')")) {
-      String forTables = tables.isEmpty() ? "" : " FOR TABLE " + Sql.list(tables, table -> "ONLY " + Sql.name(table.name()));
-      problems.add(SourceConfig.PUBLICATION, "The role may not create the publication. Run: " + session.text("select format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user)")
-          + " or have an administrator run: " + Publication.createSql(session, config.publication(), forTables));
+    tables.stream()
+        .flatMap(table -> checks.of(table).stream())
+        .distinct()
+        .forEach(finding -> problems.add(finding.setting(), finding.text()));
+    if (existing.isEmpty()
+        && !session.test("select has_database_privilege(current_database(), 'create')")) {
+      String forTables =
+          tables.isEmpty()
+              ? ""
+              : " FOR TABLE " + Sql.list(tables, table -> "ONLY " + Sql.name(table.name()));
+      problems.add(
+          SourceConfig.PUBLICATION,
+          "The role may not create the publication. Run: "
+              + session.text(
+                  "select format('GRANT CREATE ON DATABASE %I TO %I;', current_database(),"
+                      + " current_user)")
+              + " or have an administrator run: "
+              + Publication.createSql(session, config.publication(), forTables));
     }
   }
 }

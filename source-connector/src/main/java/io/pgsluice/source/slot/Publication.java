@@ -1,12 +1,12 @@
 package io.pgsluice.source.slot;
 
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.source.table.SourceTable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import io.pgsluice.postgres.Session;
-import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.postgres.Sql;
-import io.pgsluice.model.TableName;
 
 /**
  * An existing publication.
@@ -14,7 +14,14 @@ import io.pgsluice.model.TableName;
  * @param managed whether pgsluice created it, and so may take tables out that are not selected
  * @param entries the tables in it, by OID
  */
-record Publication(String name, boolean owned, boolean managed, boolean allOperations, boolean viaRoot, boolean storedGenerated, Map<Long, Entry> entries) {
+record Publication(
+    String name,
+    boolean owned,
+    boolean managed,
+    boolean allOperations,
+    boolean viaRoot,
+    boolean storedGenerated,
+    Map<Long, Entry> entries) {
   private static final String MARK = "Managed by pgsluice";
 
   /** {@code listed} is false for a table that comes with its schema or with all tables. */
@@ -23,22 +30,44 @@ record Publication(String name, boolean owned, boolean managed, boolean allOpera
   static Optional<Publication> find(Session session, String name) {
     // Through jsonb, since some of these columns came after Postgres 14.
     Map<Long, Entry> entries = new HashMap<>();
-    session.query("""
-        select c.oid::int8, coalesce(r.oid, p.oid)::int8, nspname, relname, r.oid is not null,
-          coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') is not null
-        from pg_publication p cross join lateral pg_get_publication_tables(p.pubname::text) t
-        join pg_class c on c.oid = t.relid join pg_namespace n on n.oid = relnamespace
-        left join pg_publication_rel r on prpubid = p.oid and prrelid = c.oid
-        where pubname = ?""",
-        row -> Map.entry(row.getLong(1), new Entry(row.getLong(2), new TableName(row.getString(3), row.getString(4)), row.getBoolean(5), row.getBoolean(6))),
-        name).forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
-    return session.first("""
+    session
+        .query(
+            """
+            select c.oid::int8, coalesce(r.oid, p.oid)::int8, nspname, relname, r.oid is not null,
+              coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') is not null
+            from pg_publication p cross join lateral pg_get_publication_tables(p.pubname::text) t
+            join pg_class c on c.oid = t.relid join pg_namespace n on n.oid = relnamespace
+            left join pg_publication_rel r on prpubid = p.oid and prrelid = c.oid
+            where pubname = ?\
+            """,
+            row ->
+                Map.entry(
+                    row.getLong(1),
+                    new Entry(
+                        row.getLong(2),
+                        new TableName(row.getString(3), row.getString(4)),
+                        row.getBoolean(5),
+                        row.getBoolean(6))),
+            name)
+        .forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
+    return session.first(
+        """
         select pg_has_role(pubowner, 'usage'), obj_description(oid, 'pg_publication') = ?,
           pubinsert and pubupdate and pubdelete and pubtruncate, pubviaroot,
           coalesce(to_jsonb(p) ->> 'pubgencols', 's') = 's'
-        from pg_publication p where pubname = ?""",
-        row -> new Publication(name, row.getBoolean(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4), row.getBoolean(5), entries),
-        MARK, name);
+        from pg_publication p where pubname = ?\
+        """,
+        row ->
+            new Publication(
+                name,
+                row.getBoolean(1),
+                row.getBoolean(2),
+                row.getBoolean(3),
+                row.getBoolean(4),
+                row.getBoolean(5),
+                entries),
+        MARK,
+        name);
   }
 
   /** What {@link #create} would make. */
@@ -47,12 +76,21 @@ record Publication(String name, boolean owned, boolean managed, boolean allOpera
   }
 
   static void create(Session session, String name) {
-    session.execute(createSql(session, name, "") + " comment on publication " + Sql.name(name) + " is " + Sql.literal(MARK));
+    session.execute(
+        createSql(session, name, "")
+            + " comment on publication "
+            + Sql.name(name)
+            + " is "
+            + Sql.literal(MARK));
   }
 
   static String createSql(Session session, String name, String forTables) {
-    return "CREATE PUBLICATION " + Sql.name(name) + forTables + " WITH (publish_via_partition_root = true"
-        + (session.majorVersion() >= 18 ? ", publish_generated_columns = stored" : "") + ");";
+    return "CREATE PUBLICATION "
+        + Sql.name(name)
+        + forTables
+        + " WITH (publish_via_partition_root = true"
+        + (session.majorVersion() >= 18 ? ", publish_generated_columns = stored" : "")
+        + ");";
   }
 
   String alterSql(String action) {

@@ -1,21 +1,24 @@
 package io.pgsluice.source.slot;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import io.pgsluice.catalog.Catalog;
 import io.pgsluice.catalog.CatalogTable;
-import java.util.HashMap;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.pgsluice.postgres.Session;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.postgres.Session;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Topics;
-import static java.util.stream.Collectors.joining;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Finds the selected tables, and keeps the publication to those that can be published without harm. */
+/**
+ * Finds the selected tables, and keeps the publication to those that can be published without harm.
+ */
 public final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
@@ -50,9 +53,13 @@ public final class Publisher {
     }
     List<SourceTable> judged = new ArrayList<>();
     for (SourceTable table : tables) {
-      String problem = checks.of(table).stream().map(TableChecks.Finding::text).collect(joining(" "));
+      String problem =
+          checks.of(table).stream().map(TableChecks.Finding::text).collect(joining(" "));
       if (problem.isEmpty() && !(publication.has(table) && table.withoutIdentity().isEmpty())) {
-        problem = "Other sessions' locks on " + table.name() + " keep it from being published. The source goes on trying.";
+        problem =
+            "Other sessions' locks on "
+                + table.name()
+                + " keep it from being published. The source goes on trying.";
       }
       judged.add(problem.isEmpty() ? table : table.withProblem(problem));
     }
@@ -60,11 +67,21 @@ public final class Publisher {
   }
 
   List<SourceTable> selected(Session session, Publication publication) {
-    long[] oids = Catalog.list(session).stream().filter(table -> table.replicable() && config.selects(table.name())).mapToLong(Catalog.Listed::oid).toArray();
+    long[] oids =
+        Catalog.list(session).stream()
+            .filter(table -> table.replicable() && config.selects(table.name()))
+            .mapToLong(Catalog.Listed::oid)
+            .toArray();
     List<SourceTable> tables = new ArrayList<>();
     for (CatalogTable table : Catalog.describe(session, oids)) {
       Publication.Entry entry = publication.entries().get(table.oid());
-      tables.add(SourceTable.of(table, topics.of(table.name()), session.majorVersion(), entry == null ? 0 : entry.id(), config.settings().get(SourceConfig.READ_GENERATION, table.name())));
+      tables.add(
+          SourceTable.of(
+              table,
+              topics.of(table.name()),
+              session.majorVersion(),
+              entry == null ? 0 : entry.id(),
+              config.settings().get(SourceConfig.READ_GENERATION, table.name())));
     }
     return tables;
   }
@@ -74,24 +91,32 @@ public final class Publisher {
   }
 
   private Publication publication(Session session) {
-    return Publication.find(session, config.publication()).orElseThrow(() -> SluiceException.retriable("Publication " + config.publication() + " was dropped"));
+    return Publication.find(session, config.publication())
+        .orElseThrow(
+            () ->
+                SluiceException.retriable("Publication " + config.publication() + " was dropped"));
   }
 
   /** Each element is one transaction. */
-  private static List<String> mends(Publication publication, List<SourceTable> tables, TableChecks checks) {
+  private static List<String> mends(
+      Publication publication, List<SourceTable> tables, TableChecks checks) {
     List<String> mends = new ArrayList<>();
     Map<Long, Publication.Entry> unselected = new HashMap<>(publication.entries());
     for (SourceTable table : tables) {
       Publication.Entry entry = unselected.remove(table.catalog().oid());
       boolean harmful = !table.withoutIdentity().isEmpty() || table.virtualColumnInIdentity();
       if (checks.of(table).isEmpty()) {
-        mends.add(table.withoutIdentity().stream().map(TableChecks::setFullSql).collect(joining()) + (entry == null ? publication.addSql(table.name()) : ""));
+        mends.add(
+            table.withoutIdentity().stream().map(TableChecks::setFullSql).collect(joining())
+                + (entry == null ? publication.addSql(table.name()) : ""));
       } else if (harmful && entry != null && entry.listed() && publication.owned()) {
         mends.add(publication.dropSql(table.name()));
       }
     }
     if (publication.managed() && publication.owned()) {
-      unselected.values().stream().filter(Publication.Entry::listed).forEach(entry -> mends.add(publication.dropSql(entry.table())));
+      unselected.values().stream()
+          .filter(Publication.Entry::listed)
+          .forEach(entry -> mends.add(publication.dropSql(entry.table())));
     }
     mends.removeIf(String::isEmpty);
     return mends;

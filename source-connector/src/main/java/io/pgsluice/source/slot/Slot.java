@@ -1,35 +1,67 @@
 package io.pgsluice.source.slot;
 
 import io.pgsluice.model.Lsn;
-import java.util.Optional;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import java.util.Optional;
 
 /** An existing replication slot. */
 public record Slot(String name, boolean usableHere, boolean lost, Lsn confirmed) {
 
   public static Optional<Slot> find(Session session, String name) {
-    return session.first("""
+    return session.first(
+        """
         select plugin = 'pgoutput' and database = current_database(), wal_status = 'lost', coalesce(confirmed_flush_lsn, '0/0')::text
-        from pg_replication_slots where slot_name = ?""",
-        row -> new Slot(name, row.getBoolean(1), row.getBoolean(2), Lsn.parse(row.getString(3))), name);
+        from pg_replication_slots where slot_name = ?\
+        """,
+        row -> new Slot(name, row.getBoolean(1), row.getBoolean(2), Lsn.parse(row.getString(3))),
+        name);
   }
 
   /** Waits for the transactions that are writing now to end. */
   public static Slot create(Session session, String name) {
     String failover = session.majorVersion() >= 17 ? ", failover => true" : "";
-    return new Slot(name, true, false, Lsn.parse(session.text("select lsn::text from pg_create_logical_replication_slot(?, 'pgoutput'" + failover + ")", name)));
+    return new Slot(
+        name,
+        true,
+        false,
+        Lsn.parse(
+            session.text(
+                "select lsn::text from pg_create_logical_replication_slot(?, 'pgoutput'"
+                    + failover
+                    + ")",
+                name)));
   }
 
   public Slot skipToNow(Session session) {
-    return new Slot(name, usableHere, lost, Lsn.parse(session.text("select end_lsn::text from pg_replication_slot_advance(?, pg_current_wal_flush_lsn())", name)));
+    return new Slot(
+        name,
+        usableHere,
+        lost,
+        Lsn.parse(
+            session.text(
+                "select end_lsn::text from pg_replication_slot_advance(?,"
+                    + " pg_current_wal_flush_lsn())",
+                name)));
   }
 
   public Optional<String> problem() {
     if (!usableHere) {
-      return Optional.of("Slot " + name + " belongs to another database or plugin. Set slot to another name, or if nothing uses it run: " + dropSql());
+      return Optional.of(
+          "Slot "
+              + name
+              + " belongs to another database or plugin. Set slot to another name, or if nothing"
+              + " uses it run: "
+              + dropSql());
     }
-    return lost ? Optional.of("Postgres invalidated slot " + name + ", so changes are missing. Reset the connector's offsets, which reads every table again, and run: " + dropSql()) : Optional.empty();
+    return lost
+        ? Optional.of(
+            "Postgres invalidated slot "
+                + name
+                + ", so changes are missing. Reset the connector's offsets, which reads every table"
+                + " again, and run: "
+                + dropSql())
+        : Optional.empty();
   }
 
   private String dropSql() {

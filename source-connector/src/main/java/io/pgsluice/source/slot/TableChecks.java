@@ -1,18 +1,22 @@
 package io.pgsluice.source.slot;
 
-import java.util.ArrayList;
-import io.pgsluice.catalog.CatalogMember;
-import io.pgsluice.catalog.CatalogTable;
-import java.util.function.Consumer;
-import java.util.List;
-import io.pgsluice.config.Setting;
-import io.pgsluice.source.config.SourceConfig;
-import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.postgres.Sql;
-import io.pgsluice.model.TableName;
 import static java.util.stream.Collectors.joining;
 
-/** What keeps a table from being replicated that the source cannot mend itself, with the statement that does. */
+import io.pgsluice.catalog.CatalogMember;
+import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.config.Setting;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.SourceTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What keeps a table from being replicated that the source cannot mend itself, with the statement
+ * that does.
+ */
 final class TableChecks {
   /** A problem, and the setting that it is reported on. */
   record Finding(Setting<?> setting, String text) {}
@@ -42,26 +46,68 @@ final class TableChecks {
   private void access(CatalogTable table, Consumer<String> report) {
     TableName name = table.name();
     if (!table.schemaUsable()) {
-      report.accept("The role may not use the schema of " + name + ". Run: GRANT USAGE ON SCHEMA " + Sql.name(name.schema()) + " TO " + role + ";");
+      report.accept(
+          "The role may not use the schema of "
+              + name
+              + ". Run: GRANT USAGE ON SCHEMA "
+              + Sql.name(name.schema())
+              + " TO "
+              + role
+              + ";");
     }
     if (!table.selectable()) {
-      report.accept("The role may not read " + name + ". Run: GRANT SELECT ON " + Sql.name(name) + " TO " + role + ";");
+      report.accept(
+          "The role may not read "
+              + name
+              + ". Run: GRANT SELECT ON "
+              + Sql.name(name)
+              + " TO "
+              + role
+              + ";");
     }
     if (table.rowSecurity()) {
-      report.accept("Row security would hide rows of " + name + " from the role. Run: ALTER ROLE " + role + " BYPASSRLS;");
+      report.accept(
+          "Row security would hide rows of "
+              + name
+              + " from the role. Run: ALTER ROLE "
+              + role
+              + " BYPASSRLS;");
     }
-    table.leaves().stream().filter(leaf -> !leaf.logged()).forEach(leaf -> report.accept(
-        "Partition " + leaf.name() + " of " + name + " is unlogged or foreign, so its changes are not in the log. Detach it, or run: ALTER TABLE " + Sql.name(leaf.name()) + " SET LOGGED;"));
+    table.leaves().stream()
+        .filter(leaf -> !leaf.logged())
+        .forEach(
+            leaf ->
+                report.accept(
+                    "Partition "
+                        + leaf.name()
+                        + " of "
+                        + name
+                        + " is unlogged or foreign, so its changes are not in the log. Detach it,"
+                        + " or run: ALTER TABLE "
+                        + Sql.name(leaf.name())
+                        + " SET LOGGED;"));
   }
 
   private void identity(SourceTable table, Consumer<String> report) {
     List<CatalogMember> lacking = table.withoutIdentity();
     if (table.virtualColumnInIdentity()) {
-      report.accept(table.name() + " has a virtual generated column, so it needs a key as its replica identity: publishing it otherwise would make its updates fail. Give it a primary key and run: ALTER TABLE " + Sql.name(table.name()) + " REPLICA IDENTITY DEFAULT;");
-    } else if (!lacking.isEmpty() && !(config.setsFull(table.name()) && lacking.stream().allMatch(CatalogMember::owned))) {
-      report.accept(table.name() + " has no usable replica identity, so publishing it would make its updates fail. "
-          + (config.setsFull(table.name()) ? "The role does not own it; as its owner, run: " : "Give it a primary key that is not deferrable, set keyless.tables to set_full, or run: ")
-          + lacking.stream().map(TableChecks::setFullSql).collect(joining(" ")));
+      report.accept(
+          table.name()
+              + " has a virtual generated column, so it needs a key as its replica identity:"
+              + " publishing it otherwise would make its updates fail. Give it a primary key and"
+              + " run: ALTER TABLE "
+              + Sql.name(table.name())
+              + " REPLICA IDENTITY DEFAULT;");
+    } else if (!lacking.isEmpty()
+        && !(config.setsFull(table.name()) && lacking.stream().allMatch(CatalogMember::owned))) {
+      report.accept(
+          table.name()
+              + " has no usable replica identity, so publishing it would make its updates fail. "
+              + (config.setsFull(table.name())
+                  ? "The role does not own it; as its owner, run: "
+                  : "Give it a primary key that is not deferrable, set keyless.tables to set_full,"
+                      + " or run: ")
+              + lacking.stream().map(TableChecks::setFullSql).collect(joining(" ")));
     }
   }
 
@@ -69,17 +115,41 @@ final class TableChecks {
     CatalogTable catalog = table.catalog();
     Publication.Entry entry = publication.entries().get(catalog.oid());
     if (!publication.allOperations()) {
-      report.accept("The publication leaves out some operations. Run: " + publication.alterSql("SET (publish = 'insert, update, delete, truncate')"));
+      report.accept(
+          "The publication leaves out some operations. Run: "
+              + publication.alterSql("SET (publish = 'insert, update, delete, truncate')"));
     }
-    if (!publication.storedGenerated() && catalog.columns().stream().anyMatch(column -> column.generation().equals("s"))) {
-      report.accept("The publication leaves out the generated columns of " + table.name() + ". Run: " + publication.alterSql("SET (publish_generated_columns = stored)"));
+    if (!publication.storedGenerated()
+        && catalog.columns().stream().anyMatch(column -> column.generation().equals("s"))) {
+      report.accept(
+          "The publication leaves out the generated columns of "
+              + table.name()
+              + ". Run: "
+              + publication.alterSql("SET (publish_generated_columns = stored)"));
     }
     if (catalog.partitioned() && !publication.viaRoot()) {
-      report.accept("The publication sends the partitions of " + table.name() + " under their own names. Run: " + publication.alterSql("SET (publish_via_partition_root = true)"));
+      report.accept(
+          "The publication sends the partitions of "
+              + table.name()
+              + " under their own names. Run: "
+              + publication.alterSql("SET (publish_via_partition_root = true)"));
     } else if (entry == null && !(publication.owned() && catalog.root().owned())) {
-      report.accept(table.name() + " is not in the publication, and only the owner of both may add it. Run: GRANT " + Sql.name(catalog.owner()) + " TO " + role + "; or have an administrator create the publication if need be, and run: " + publication.addSql(table.name()));
+      report.accept(
+          table.name()
+              + " is not in the publication, and only the owner of both may add it. Run: GRANT "
+              + Sql.name(catalog.owner())
+              + " TO "
+              + role
+              + "; or have an administrator create the publication if need be, and run: "
+              + publication.addSql(table.name()));
     } else if (entry != null && entry.filtered()) {
-      report.accept("The publication filters the rows or columns of " + table.name() + ", so the log would disagree with a read. Run: " + publication.dropSql(table.name()) + " " + publication.addSql(table.name()));
+      report.accept(
+          "The publication filters the rows or columns of "
+              + table.name()
+              + ", so the log would disagree with a read. Run: "
+              + publication.dropSql(table.name())
+              + " "
+              + publication.addSql(table.name()));
     }
   }
 }

@@ -17,8 +17,11 @@ public record Fingerprint(String shape, long file, String columns) {
 
   static Fingerprint of(CatalogTable table, List<Integer> key, long publicationEntry) {
     List<Long> leafFiles = table.leaves().stream().map(CatalogMember::file).toList();
-    String shape = Json.write(List.of(table.oid(), table.name(), table.columns(), key, leafFiles, publicationEntry));
-    return new Fingerprint(Digest.of(shape, 16), table.root().file(), Digest.of(table.columnVersions(), 8));
+    String shape =
+        Json.write(
+            List.of(table.oid(), table.name(), table.columns(), key, leafFiles, publicationEntry));
+    return new Fingerprint(
+        Digest.of(shape, 16), table.root().file(), Digest.of(table.columnVersions(), 8));
   }
 
   /** A rewrite alone (VACUUM FULL, TRUNCATE) changes no row behind the log's back. */

@@ -1,7 +1,7 @@
 package io.pgsluice.source.table;
 
-import java.util.List;
 import io.pgsluice.model.Lsn;
+import java.util.List;
 
 /**
  * The selected tables at one moment.

@@ -1,12 +1,12 @@
 package io.pgsluice.source.table;
 
 import io.pgsluice.model.Digest;
+import io.pgsluice.model.TableName;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import io.pgsluice.model.TableName;
 
 /** Gives each table a topic that no other table shares, and that stays its own. */
 public final class Topics {
@@ -36,7 +36,9 @@ public final class Topics {
     return topic;
   }
 
-  /** Kafka takes a dot and an underscore for the same, and some brokers' disks ignore letter case. */
+  /**
+   * Kafka takes a dot and an underscore for the same, and some brokers' disks ignore letter case.
+   */
   private static String folded(String topic) {
     return topic.toLowerCase(Locale.ROOT).replace('.', '_');
   }

@@ -1,0 +1,55 @@
+package io.pgsluice.sink;
+
+import io.pgsluice.config.Problems;
+import io.pgsluice.config.Settings;
+import io.pgsluice.config.Version;
+import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.run.TargetChecks;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/** Applies the topics of pgsluice's source to a Postgres database. */
+public final class PostgresSinkConnector extends SinkConnector {
+  private Map<String, String> properties = Map.of();
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public ConfigDef config() {
+    return Settings.definition(SinkConfig.ALL);
+  }
+
+  @Override
+  public Config validate(Map<String, String> typed) {
+    Problems problems = new Problems();
+    TargetChecks.check(new SinkConfig(typed, problems), problems);
+    return problems.toConfig(config(), typed);
+  }
+
+  @Override
+  public void start(Map<String, String> typed) {
+    properties = new HashMap<>(typed);
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return PostgresSinkTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return Collections.nCopies(maxTasks, properties);
+  }
+
+  @Override
+  public void stop() {}
+}

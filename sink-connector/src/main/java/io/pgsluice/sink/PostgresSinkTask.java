@@ -1,0 +1,135 @@
+package io.pgsluice.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.config.Problems;
+import io.pgsluice.config.Settings;
+import io.pgsluice.config.Version;
+import io.pgsluice.failure.Retries;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.intake.Intake;
+import io.pgsluice.sink.run.Applier;
+import io.pgsluice.sink.run.TargetSessions;
+import io.pgsluice.sink.stage.Partition;
+import io.pgsluice.sink.stage.PostgresStageWriter;
+import io.pgsluice.wire.ControlRecords;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.RetriableException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTask;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adapts Connect's lifecycle to the intake, and runs an applier for each control topic that it is
+ * given.
+ */
+public final class PostgresSinkTask extends SinkTask {
+  private static final long IDLE_POLL_MILLIS = 250;
+  private static final long RESTLESS_POLL_MILLIS = 20;
+
+  private record Started(SinkConfig config, SessionHolder target, Intake intake, Retries retries) {}
+
+  private final Map<String, Applier> appliers = new HashMap<>();
+  private @Nullable Started started;
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public void start(Map<String, String> properties) {
+    Problems problems = new Problems();
+    SinkConfig config = new SinkConfig(properties, problems);
+    problems.throwIfAny();
+    SessionHolder target = TargetSessions.holder(config);
+    InstantSource clock = InstantSource.system();
+    started =
+        new Started(
+            config,
+            target,
+            new Intake(config, new PostgresStageWriter(target, config.name()), context, clock),
+            new Retries(config.settings().get(Settings.RETRY_TIMEOUT), clock));
+    context.timeout(IDLE_POLL_MILLIS);
+  }
+
+  @Override
+  public void open(Collection<TopicPartition> partitions) {
+    started().intake().open(partitions);
+  }
+
+  @Override
+  public void close(Collection<TopicPartition> partitions) {
+    started().intake().close(partitions);
+  }
+
+  @Override
+  public void put(Collection<SinkRecord> records) {
+    Intake intake = started().intake();
+    followAssignment();
+    appliers.values().forEach(Applier::throwIfFailed);
+    try {
+      if (intake.put(records)) {
+        appliers.values().forEach(Applier::somethingStaged);
+      }
+    } catch (SluiceException e) {
+      context.timeout(started().retries().failed(e).toMillis());
+      throw new RetriableException(e.getMessage());
+    }
+    started().retries().succeeded();
+    context.timeout(intake.restless() ? RESTLESS_POLL_MILLIS : IDLE_POLL_MILLIS);
+  }
+
+  /** The group's offsets only show lag: where to resume is decided by the target. */
+  @Override
+  public Map<TopicPartition, OffsetAndMetadata> preCommit(
+      Map<TopicPartition, OffsetAndMetadata> positions) {
+    return started().intake().consumed(positions);
+  }
+
+  @Override
+  public void stop() {
+    appliers.values().forEach(Applier::stop);
+    if (started != null) {
+      started.target().close();
+    }
+  }
+
+  /**
+   * Not in open and close: most rebalances give the control topic back, and must not cut an epoch
+   * short.
+   */
+  private void followAssignment() {
+    Set<Partition> assigned = started().intake().assigned();
+    if (assigned.isEmpty()) {
+      return;
+    }
+    Set<String> prefixes =
+        assigned.stream()
+            .filter(partition -> partition.number() == 0)
+            .flatMap(partition -> ControlRecords.prefix(partition.topic()).stream())
+            .collect(Collectors.toSet());
+    for (String prefix : List.copyOf(appliers.keySet())) {
+      if (!prefixes.contains(prefix)) {
+        requireNonNull(appliers.remove(prefix)).stop();
+      }
+    }
+    prefixes.forEach(
+        prefix ->
+            appliers.computeIfAbsent(prefix, key -> new Applier(started().config(), key).start()));
+  }
+
+  private Started started() {
+    return requireNonNull(started);
+  }
+}

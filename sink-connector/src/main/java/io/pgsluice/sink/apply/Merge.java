@@ -1,0 +1,149 @@
+package io.pgsluice.sink.apply;
+
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.layout.TargetTable;
+import io.pgsluice.type.BuiltinTypes;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes last versions in one statement, so that every unchanged cell is read from the table as it
+ * was before any of them. Each column travels as one text array, which needs no work table.
+ */
+final class Merge {
+  private final TargetTable table;
+  private final TableDefinition definition;
+  private final boolean soft;
+  private final List<Collapse.Version> versions;
+  private final StringJoiner given = new StringJoiner(", ");
+  private final List<Object> arrays = new ArrayList<>();
+
+  Merge(TargetTable table, boolean soft, List<Collapse.Version> versions) {
+    this.table = table;
+    this.definition = table.definition();
+    this.soft = soft;
+    this.versions = versions;
+  }
+
+  void run(Session session) {
+    int columns = definition.columns().size();
+    give("seq", "int8", "", versions.stream().mapToLong(Collapse.Version::sequence).toArray());
+    give("deleted", "bool", "", flags(Collapse.Version::deleted));
+    give("removed", "bool", "", flags(this::removed));
+    for (int i = 0; i < columns; i++) {
+      int column = i;
+      boolean inKey = definition.key().contains(i);
+      giveCells(
+          "c" + i, i, version -> inKey || !removed(version) ? version.row().cell(column) : null);
+    }
+    BitSet unchanged = new BitSet();
+    versions.stream()
+        .filter(this::partial)
+        .forEach(version -> unchanged.or(version.row().unchangedColumns()));
+    String origin = unchanged.isEmpty() ? "" : giveOrigins();
+    String key = Sql.list(definition.key(), i -> "v.c" + i);
+    // DISTINCT ON, since keys that differ as text can be equal, as 1.0 and 1.00 are.
+    String sql =
+        "with latest as (select distinct on ("
+            + key
+            + ") * from (select "
+            + given
+            + ") v order by "
+            + key
+            + ", seq desc),"
+            + " removal as ("
+            + table.deleteSql(soft, "v.seq")
+            + "latest v where v.removed and ("
+            + table.key("t.")
+            + ") = ("
+            + key
+            + "))"
+            + " insert into "
+            + table.sql()
+            + " ("
+            + String.join(", ", table.allColumns())
+            + ") select v.seq, v.deleted, "
+            + Sql.list(
+                columns,
+                i ->
+                    unchanged.get(i)
+                        ? "case when "
+                            + i
+                            + " = any (v.unchanged) then o."
+                            + table.column(i)
+                            + " else v.c"
+                            + i
+                            + " end"
+                        : "v.c" + i)
+            + " from latest v"
+            + origin
+            + " where not v.removed"
+            + table.upsertSql();
+    session.update(sql, arrays.toArray());
+  }
+
+  /** Returns the join that finds the rows that hold the unchanged cells. */
+  private String giveOrigins() {
+    give(
+        "unchanged",
+        "text",
+        "::int[]",
+        texts(version -> partial(version) ? version.row().unchangedColumns().toString() : null));
+    for (int k = 0; k < definition.key().size(); k++) {
+      int part = k;
+      giveCells(
+          "o" + k,
+          definition.key().get(k),
+          version -> partial(version) ? version.origin().cells().get(part) : null);
+    }
+    return " left join "
+        + table.sql()
+        + " o on ("
+        + table.key("o.")
+        + ") = ("
+        + Sql.list(definition.key().size(), k -> "v.o" + k)
+        + ")";
+  }
+
+  /** A soft delete of a row whose values came in the same slice is written with them. */
+  private boolean removed(Collapse.Version version) {
+    return soft ? version.bare() : version.deleted();
+  }
+
+  private boolean partial(Collapse.Version version) {
+    return version.row().partial() && !removed(version);
+  }
+
+  private void giveCells(
+      String name, int column, Function<Collapse.Version, @Nullable String> cell) {
+    give(name, "text", "::" + BuiltinTypes.sqlName(definition.columns().get(column)), texts(cell));
+  }
+
+  private void give(String name, String elementType, String cast, Object array) {
+    given.add("unnest(?::" + elementType + "[])" + cast + " as " + name);
+    arrays.add(array);
+  }
+
+  private @Nullable String[] texts(Function<Collapse.Version, @Nullable String> text) {
+    @Nullable String[] texts = new String[versions.size()];
+    for (int i = 0; i < texts.length; i++) {
+      texts[i] = text.apply(versions.get(i));
+    }
+    return texts;
+  }
+
+  private boolean[] flags(Predicate<Collapse.Version> flag) {
+    boolean[] flags = new boolean[versions.size()];
+    for (int i = 0; i < flags.length; i++) {
+      flags[i] = flag.test(versions.get(i));
+    }
+    return flags;
+  }
+}

@@ -1,0 +1,208 @@
+package io.pgsluice.sink.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.model.Digest;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.layout.ExistingTable;
+import io.pgsluice.sink.layout.Names;
+import io.pgsluice.sink.layout.TargetTable;
+import io.pgsluice.sink.ledger.Ledger;
+import io.pgsluice.sink.ledger.TableState;
+import io.pgsluice.sink.ledger.TableStates;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/**
+ * Makes a finished read visible: by renaming its shadow, or by writing the differences to a table
+ * that exists, which keeps its views, grants and indexes.
+ */
+public final class Placement {
+  private final Session session;
+  private final SinkConfig config;
+  private final TableStates states;
+  private final Names names;
+
+  public Placement(Session session, SinkConfig config, TableStates states) {
+    this.session = session;
+    this.config = config;
+    this.states = states;
+    this.names = new Names(config.settings());
+  }
+
+  /** Creates a read's shadow in the table's own schema, whose default privileges it then has. */
+  public TableName createShadow(TableDefinition definition, String read) {
+    TableName name =
+        new TableName(
+            names.table(definition.table()).schema(),
+            "_sluice_read_" + Digest.of(states.sink() + "/" + read, 16));
+    Ledger.ensureSchema(session, name.schema());
+    Shadow.drop(session, name);
+    session.execute(TargetTable.shadow(name, definition).createSql(session));
+    return name;
+  }
+
+  /**
+   * Returns the state with the read in place, or with the reason why it is not. The shadow stays
+   * current meanwhile.
+   */
+  public TableState place(TableState state, Shadow shadow, long sequence) {
+    TableDefinition definition = shadow.table().definition();
+    TargetTable target = new TargetTable(name(state), names.columns(definition), definition);
+    Optional<ExistingTable> existing = ExistingTable.find(session, target);
+    Optional<String> problem = collision(target).or(() -> existing.flatMap(ExistingTable::problem));
+    if (problem.isPresent()) {
+      return state.withReason(problem.get());
+    }
+    Planner.withScans(
+        session,
+        () -> {
+          shadow.settle();
+          if (existing.isPresent()) {
+            existing.get().extend();
+            reconcile(shadow.table(), target, sequence);
+            Shadow.drop(session, shadow.table().name());
+          } else {
+            rename(shadow.table(), target);
+          }
+        });
+    return state.placed(
+        new TableState.Live(target.name(), target.columns(), definition.id()),
+        requireNonNull(state.loading()).read());
+  }
+
+  private TableName name(TableState state) {
+    TableName wanted = names.table(state.source());
+    boolean takenBySibling =
+        states.otherOwner(wanted, state.source()).filter(this::sibling).isPresent();
+    return takenBySibling ? names.apart(state.source()).orElse(wanted) : wanted;
+  }
+
+  private boolean sibling(TableStates.Owner owner) {
+    return owner.sink().equals(states.sink()) && owner.prefix().equals(states.prefix());
+  }
+
+  private Optional<String> collision(TargetTable target) {
+    TableName source = target.definition().table();
+    Set<String> seen = new HashSet<>();
+    for (String column : target.columns()) {
+      if (!seen.add(column)) {
+        return Optional.of(
+            "Two of its columns would be named "
+                + column
+                + ". Set table."
+                + source
+                + ".naming to source.");
+      }
+    }
+    return states
+        .otherOwner(target.name(), source)
+        .map(
+            owner ->
+                target.name()
+                    + " belongs to "
+                    + owner.source()
+                    + (sibling(owner)
+                        ? ""
+                        : " of prefix " + owner.prefix() + " in connector " + owner.sink())
+                    + ". Set table."
+                    + source
+                    + ".target.table to another name"
+                    + (sibling(owner)
+                        ? ", or naming to source."
+                        : ", or if that connector is gone run: DELETE FROM pgsluice._sluice_streams"
+                            + " WHERE sink = "
+                            + Sql.literal(owner.sink())
+                            + " AND prefix = "
+                            + Sql.literal(owner.prefix())
+                            + ";"));
+  }
+
+  private void rename(TargetTable shadow, TargetTable target) {
+    StringJoiner sql = new StringJoiner("; ");
+    for (int i = 0; i < target.columns().size(); i++) {
+      sql.add(
+          "alter table "
+              + shadow.sql()
+              + " rename "
+              + shadow.column(i)
+              + " to "
+              + target.column(i));
+    }
+    TableName moved = new TableName(target.name().schema(), shadow.name().name());
+    if (!moved.equals(shadow.name())) {
+      Ledger.ensureSchema(session, moved.schema());
+      sql.add("alter table " + shadow.sql() + " set schema " + Sql.name(moved.schema()));
+    }
+    session.execute(
+        sql.add("alter table " + Sql.name(moved) + " rename to " + Sql.name(target.name().name()))
+            .toString());
+  }
+
+  private void reconcile(TargetTable shadow, TargetTable target, long sequence) {
+    boolean soft = config.softDeletes(target.definition().table());
+    String delete = target.deleteSql(soft, Long.toString(sequence));
+    String insert =
+        "insert into "
+            + target.sql()
+            + " ("
+            + String.join(", ", target.allColumns())
+            + ") select "
+            + Sql.list(shadow.allColumns(), column -> "s." + column);
+    if (target.definition().keyed()) {
+      String sameKey = "(" + target.key("t.") + ") = (" + shadow.key("s.") + ")";
+      session.execute(
+          delete
+              + "(select) nothing where not t._sluice_deleted and not exists (select from "
+              + shadow.sql()
+              + " s where "
+              + sameKey
+              + ")");
+      session.execute(
+          insert
+              + " from "
+              + shadow.sql()
+              + " s where not exists (select from "
+              + target.sql()
+              + " t where "
+              + sameKey
+              + " and not t._sluice_deleted and "
+              + rowText(target, "t.")
+              + " = "
+              + rowText(shadow, "s.")
+              + ")"
+              + target.upsertSql());
+      return;
+    }
+    session.execute(
+        delete
+            + "("
+            + surplus(target, shadow)
+            + ") s where t.ctid = s.ctid and t.tableoid = s.tableoid");
+    session.execute(insert + " from (" + surplus(shadow, target) + ") s");
+  }
+
+  /** The copies of each row that one keyless table has beyond those of the other. */
+  private static String surplus(TargetTable table, TargetTable other) {
+    return "select a.* from (select tableoid, ctid, "
+        + String.join(", ", table.allColumns())
+        + ", row_number() over (partition by _sluice_hash) as _sluice_id from "
+        + table.sql()
+        + " where not _sluice_deleted) a"
+        + " left join (select _sluice_hash, count(*) as copies from "
+        + other.sql()
+        + " where not _sluice_deleted group by 1) b using (_sluice_hash)"
+        + " where a._sluice_id > coalesce(b.copies, 0)";
+  }
+
+  /** As text, since not every type has equality, and some that do ignore differences. */
+  private static String rowText(TargetTable table, String qualifier) {
+    return "row(" + Sql.list(table.columns().size(), i -> qualifier + table.column(i)) + ")::text";
+  }
+}

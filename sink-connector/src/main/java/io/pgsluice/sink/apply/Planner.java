@@ -1,0 +1,29 @@
+package io.pgsluice.sink.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgsluice.postgres.Session;
+import java.util.stream.Stream;
+
+/** Steers the target's planner, which has no statistics for a table that was just loaded. */
+public final class Planner {
+  private Planner() {}
+
+  /** A small epoch must never scan a large table. */
+  public static String byIndexSql(String scope) {
+    return settings(scope, "off");
+  }
+
+  /** Runs statements that go through whole tables. */
+  static void withScans(Session session, Runnable work) {
+    session.execute(settings("local", "on") + "; set local enable_nestloop = off");
+    work.run();
+    session.execute(byIndexSql("local") + "; set local enable_nestloop = on");
+  }
+
+  private static String settings(String scope, String value) {
+    return Stream.of("seqscan", "hashjoin", "mergejoin")
+        .map(method -> "set " + scope + " enable_" + method + " = " + value)
+        .collect(joining("; "));
+  }
+}

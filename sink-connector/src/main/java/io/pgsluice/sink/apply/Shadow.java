@@ -1,0 +1,87 @@
+package io.pgsluice.sink.apply;
+
+import io.pgsluice.model.Op;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.layout.TargetTable;
+import io.pgsluice.sink.stage.Entry;
+
+/**
+ * The table that a read fills. A keyed one takes plain appends until something could meet a key
+ * that is there already.
+ */
+public final class Shadow implements TableWriter {
+  private final Session session;
+  private final TargetTable table;
+  private final Appender appender;
+  private final TableWriter merger;
+  private boolean indexed;
+
+  public Shadow(Session session, TargetTable table, boolean indexed) {
+    this.session = session;
+    this.table = table;
+    this.indexed = indexed;
+    this.appender = new Appender(session, table);
+    this.merger =
+        table.definition().keyed()
+            ? new KeyedWriter(session, table, false)
+            : new KeylessWriter(session, table, KeylessWriter.Removal.DEFERRED);
+  }
+
+  public static void drop(Session session, TableName shadow) {
+    session.execute("drop table if exists " + Sql.name(shadow));
+  }
+
+  @Override
+  public void write(Entry entry, long sequence) {
+    if (table.definition().keyed() && !indexed) {
+      if (entry.op() == Op.READ) {
+        appender.add(entry, sequence);
+        return;
+      }
+      index();
+    }
+    merger.write(entry, sequence);
+  }
+
+  @Override
+  public void flush() {
+    appender.flush();
+    merger.flush();
+  }
+
+  public void index() {
+    if (!indexed) {
+      flush();
+      session.execute(table.indexSql());
+      indexed = true;
+    }
+  }
+
+  public boolean indexed() {
+    return indexed;
+  }
+
+  TargetTable table() {
+    return table;
+  }
+
+  /** Leaves it holding exactly the source's rows, indexed. */
+  void settle() {
+    flush();
+    if (!table.definition().keyed()) {
+      session.execute(
+          """
+          delete from %1$s where ctid = any (array(
+            select place from (
+              select ctid as place, row_number() over (partition by _sluice_hash, _sluice_deleted) as copy,
+                count(*) filter (where _sluice_deleted) over (partition by _sluice_hash) as deletes
+              from %1$s where _sluice_hash in (select _sluice_hash from %1$s where _sluice_deleted)) copies
+            where copy <= deletes))\
+          """
+              .formatted(table.sql()));
+    }
+    index();
+  }
+}

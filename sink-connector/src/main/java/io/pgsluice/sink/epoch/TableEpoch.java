@@ -1,0 +1,195 @@
+package io.pgsluice.sink.epoch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.control.BatchId;
+import io.pgsluice.control.Notice;
+import io.pgsluice.control.ReadStep;
+import io.pgsluice.model.Op;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.sink.apply.Diverged;
+import io.pgsluice.sink.apply.Shadow;
+import io.pgsluice.sink.apply.TableWriter;
+import io.pgsluice.sink.ledger.Loading;
+import io.pgsluice.sink.ledger.TableState;
+import io.pgsluice.sink.stage.Entry;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one table through an epoch. Changes go to the live table and to a read's shadow, and the
+ * read's rows to the shadow alone.
+ *
+ * <p><b>Loud:</b> a table that misses a change stops, with the reason, until a new read is in
+ * place.
+ */
+final class TableEpoch {
+  private final Target target;
+  private TableState state;
+  private @Nullable TableWriter live;
+  private @Nullable Shadow shadow;
+  private long rowsRead;
+
+  TableEpoch(Target target, TableState state) {
+    this.target = target;
+    this.state = state;
+  }
+
+  void apply(TableShare share) {
+    if (!share.subscribed) {
+      if (state.current() || state.loading() != null) {
+        interrupt(
+            "The sink no longer reads its topic. Once it does: " + Diverged.remedy(state.source()));
+      }
+      return;
+    }
+    if (share.notice != null) {
+      take(share.notice);
+    }
+    Epoch.Batch batch = share.batch;
+    ReadStep step =
+        share.step != null && batch.fresh() && admit(share.step, batch.barrier().batch())
+            ? share.step
+            : null;
+    if (!state.current() && state.loading() == null) {
+      if (state.reason() == null) {
+        state =
+            state.withReason(
+                "No read of it has arrived. If none is under way at the source: "
+                    + Diverged.remedy(state.source()));
+      }
+      return;
+    }
+    rowsRead = 0;
+    long found =
+        target.entries().forEach(share.segments, entry -> write(entry, batch, step != null));
+    if (found != share.records) {
+      throw new Diverged(
+          state.source(),
+          "Only "
+              + found
+              + " of a batch's "
+              + share.records
+              + " records arrived: retention, compaction, a transform or errors.tolerance dropped"
+              + " the rest.");
+    }
+    if (step != null && state.loading() != null) {
+      state = state.withLoading(state.loading().after(step, batch.barrier().batch(), rowsRead));
+    }
+  }
+
+  /** {@code sequence} is given to the rows that a finished read finds missing. */
+  TableState finish(long sequence) {
+    if (live != null) {
+      live.flush();
+    }
+    if (shadow != null && state.loading() != null) {
+      shadow.flush();
+      state = shadow.indexed() ? state.withLoading(state.loading().withIndex()) : state;
+    }
+    return state.awaitsPlacement() ? target.placement().place(state, shadow(), sequence) : state;
+  }
+
+  private void take(Notice notice) {
+    if (notice.interrupted()) {
+      interrupt(notice.reason());
+    } else if (!state.current() && state.loading() == null) {
+      state = state.withReason(notice.reason());
+    }
+  }
+
+  /** Returns whether the step's rows belong in the shadow. */
+  private boolean admit(ReadStep step, BatchId batch) {
+    Loading loading = state.loading();
+    boolean known = loading != null && loading.read().equals(step.read());
+    if (step.read().equals(state.finishedRead()) || (known && state.awaitsPlacement())) {
+      return false;
+    }
+    Optional<TableDefinition> definition = target.definitions().apply(step.definition());
+    if (step.previous() == null && definition.isPresent()) {
+      dropRead();
+      state =
+          state
+              .withReason(null)
+              .withLoading(
+                  Loading.begin(
+                      step, target.placement().createShadow(definition.get(), step.read())));
+      return true;
+    }
+    if (loading != null && loading.continuedBy(step)) {
+      if (!loading.chain().containsKey(batch.run())) {
+        // A resumed read may send chunks again.
+        shadow().index();
+      }
+      return true;
+    }
+    if (step.last() && (loading == null || known)) {
+      dropRead();
+      state =
+          state.withReason("Part of its read never arrived. " + Diverged.remedy(state.source()));
+    }
+    return false;
+  }
+
+  private void write(Entry entry, Epoch.Batch batch, boolean reading) {
+    if (entry.inert()) {
+      return;
+    }
+    long sequence = batch.start().sequence() + entry.sequence() + 1;
+    if (entry.op() == Op.READ) {
+      if (reading && state.loading() != null) {
+        shadow().write(entry, sequence);
+        rowsRead++;
+      }
+    } else if (!batch.applied(entry.commit())) {
+      writeLive(entry, sequence);
+      writeShadow(entry, sequence);
+    }
+  }
+
+  private void writeLive(Entry entry, long sequence) {
+    TableState.Live table = state.live();
+    if (table == null || !state.current()) {
+      return;
+    }
+    if (!table.definition().equals(entry.definition().id())) {
+      state = state.stopped("Its definition changed at the source, which reads it again.");
+      return;
+    }
+    if (live == null) {
+      live = target.writer(table, entry.definition());
+    }
+    live.write(entry, sequence);
+  }
+
+  private void writeShadow(Entry entry, long sequence) {
+    Loading loading = state.loading();
+    if (loading == null) {
+      return;
+    }
+    if (!loading.definition().equals(entry.definition().id())) {
+      dropRead();
+    } else if (loading.snapshot() == null
+        || loading.complete()
+        || !loading.snapshot().sees(entry.commit().xid())) {
+      shadow().write(entry, sequence);
+    }
+  }
+
+  private Shadow shadow() {
+    if (shadow == null) {
+      shadow = target.shadow(requireNonNull(state.loading()));
+    }
+    return shadow;
+  }
+
+  private void interrupt(String reason) {
+    shadow = null;
+    state = target.interrupt(state, reason);
+  }
+
+  private void dropRead() {
+    shadow = null;
+    state = target.dropRead(state);
+  }
+}

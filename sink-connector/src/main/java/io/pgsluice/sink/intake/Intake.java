@@ -1,0 +1,216 @@
+package io.pgsluice.sink.intake;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.stage.Load;
+import io.pgsluice.sink.stage.Partition;
+import io.pgsluice.sink.stage.StageWriter;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Stages a task's partitions, and keeps the consumer where the stage says it should be.
+ *
+ * <p><b>Once:</b> records are staged only from a partition's claimed progress on, and any failure
+ * gives up all claims. Nothing is buffered between calls.
+ */
+public final class Intake {
+  private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
+
+  /** A crash of the target empties the stage, which a task with no records would not notice. */
+  private static final long RECLAIM_MILLIS = 1000;
+
+  private static final long WARN_MILLIS = 60_000;
+
+  private record Wait(String definition, long warnAtMillis) {}
+
+  private final StageWriter stage;
+  private final SinkTaskContext consumer;
+  private final InstantSource clock;
+  private final RecordReader reader;
+  private final Set<Partition> assigned = new HashSet<>();
+  private final Map<Partition, Long> claimed = new HashMap<>();
+  private final Map<Partition, Wait> waiting = new HashMap<>();
+  private final Set<Partition> seeking = new HashSet<>();
+  private long claimedMillis;
+
+  public Intake(
+      SinkConfig config, StageWriter stage, SinkTaskContext consumer, InstantSource clock) {
+    this.stage = stage;
+    this.consumer = consumer;
+    this.clock = clock;
+    this.reader = new RecordReader(config, stage);
+  }
+
+  public void open(Collection<TopicPartition> partitions) {
+    partitions.forEach(partition -> assigned.add(ours(partition)));
+  }
+
+  public void close(Collection<TopicPartition> partitions) {
+    partitions.stream()
+        .map(Intake::ours)
+        .forEach(
+            partition -> {
+              assigned.remove(partition);
+              claimed.remove(partition);
+            });
+  }
+
+  public Set<Partition> assigned() {
+    return Collections.unmodifiableSet(assigned);
+  }
+
+  /** Whether it should be called again soon even if no records come. */
+  public boolean restless() {
+    return !waiting.isEmpty() || !seeking.isEmpty();
+  }
+
+  /** Returns whether anything was staged. After a failure the same records may be offered again. */
+  public boolean put(Collection<SinkRecord> records) {
+    try {
+      seeking.clear();
+      claim(records);
+      Map<Partition, Wait> blocked = new HashMap<>();
+      Load load = load(records, blocked);
+      write(load);
+      steer(blocked);
+      return !load.nextOffsets().isEmpty();
+    } catch (SluiceException e) {
+      claimed.clear();
+      throw e;
+    }
+  }
+
+  /**
+   * Moves progress past records that never reached the task, so that their loss shows, and returns
+   * the progress.
+   */
+  public Map<TopicPartition, OffsetAndMetadata> consumed(
+      Map<TopicPartition, OffsetAndMetadata> positions) {
+    Load load = new Load();
+    claimed.forEach(
+        (partition, progress) -> {
+          OffsetAndMetadata position = positions.get(theirs(partition));
+          if (position != null
+              && position.offset() > progress
+              && !seeking.contains(partition)
+              && !waiting.containsKey(partition)) {
+            load.advance(partition, position.offset());
+          }
+        });
+    try {
+      write(load);
+    } catch (SluiceException e) {
+      // The next put meets the same failure, and can report it.
+      claimed.clear();
+    }
+    Map<TopicPartition, OffsetAndMetadata> progress = new HashMap<>();
+    claimed.forEach(
+        (partition, offset) -> progress.put(theirs(partition), new OffsetAndMetadata(offset)));
+    progress.keySet().retainAll(positions.keySet());
+    return progress;
+  }
+
+  private void claim(Collection<SinkRecord> records) {
+    if (claimed.size() == assigned.size() && clock.millis() - claimedMillis < RECLAIM_MILLIS) {
+      return;
+    }
+    stage
+        .claim(assigned)
+        .forEach(
+            (partition, progress) -> {
+              if (!progress.equals(claimed.put(partition, progress))
+                  && !startsAt(records, partition, progress)) {
+                seeking.add(partition);
+              }
+            });
+    claimedMillis = clock.millis();
+  }
+
+  private Load load(Collection<SinkRecord> records, Map<Partition, Wait> blocked) {
+    Load load = new Load();
+    for (SinkRecord record : records) {
+      Partition partition = ours(record);
+      Long progress = claimed.get(partition);
+      if (progress == null
+          || record.originalKafkaOffset() < progress
+          || seeking.contains(partition)) {
+        continue;
+      }
+      Optional<String> missing = reader.read(record, partition, load);
+      if (missing.isPresent()) {
+        blocked.put(partition, new Wait(missing.get(), clock.millis() + WARN_MILLIS));
+        seeking.add(partition);
+      } else {
+        load.advance(partition, record.originalKafkaOffset() + 1);
+      }
+    }
+    return load;
+  }
+
+  private void write(Load load) {
+    if (!load.nextOffsets().isEmpty()) {
+      stage.write(load, claimed);
+      claimed.putAll(load.nextOffsets());
+    }
+  }
+
+  /** Seeks last of all: a seek followed by a failure would not match the records offered again. */
+  private void steer(Map<Partition, Wait> blocked) {
+    waiting.putAll(blocked);
+    blocked.keySet().forEach(partition -> consumer.pause(theirs(partition)));
+    for (Map.Entry<Partition, Wait> entry : Map.copyOf(waiting).entrySet()) {
+      Partition partition = entry.getKey();
+      if (!assigned.contains(partition)) {
+        waiting.remove(partition);
+      } else if (reader.knows(entry.getValue().definition())) {
+        waiting.remove(partition);
+        consumer.resume(theirs(partition));
+      } else if (clock.millis() > entry.getValue().warnAtMillis()) {
+        LOG.warn(
+            "{} waits for a table definition from the control topic. If retention has removed it,"
+                + " restart the source, which sends its definitions again",
+            theirs(partition));
+        waiting.put(
+            partition, new Wait(entry.getValue().definition(), clock.millis() + WARN_MILLIS));
+      }
+    }
+    seeking.forEach(
+        partition -> consumer.offset(theirs(partition), requireNonNull(claimed.get(partition))));
+  }
+
+  private static boolean startsAt(
+      Collection<SinkRecord> records, Partition partition, long offset) {
+    return records.stream()
+        .filter(record -> ours(record).equals(partition))
+        .findFirst()
+        .filter(first -> first.originalKafkaOffset() == offset)
+        .isPresent();
+  }
+
+  private static Partition ours(SinkRecord record) {
+    return new Partition(record.originalTopic(), record.originalKafkaPartition());
+  }
+
+  private static Partition ours(TopicPartition partition) {
+    return new Partition(partition.topic(), partition.partition());
+  }
+
+  private static TopicPartition theirs(Partition partition) {
+    return new TopicPartition(partition.topic(), partition.number());
+  }
+}

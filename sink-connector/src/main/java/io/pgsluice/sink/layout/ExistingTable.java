@@ -1,0 +1,178 @@
+package io.pgsluice.sink.layout;
+
+import io.pgsluice.model.Column;
+import io.pgsluice.model.Json;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A relation that already has a target's name, and whether rows of a definition fit it. */
+public final class ExistingTable {
+  private record Attribute(int type, int modifier, boolean required) {}
+
+  private record Index(boolean primary, boolean unique, Set<String> columns) {}
+
+  private final Session session;
+  private final TargetTable target;
+  private final boolean table;
+  private final Map<String, Attribute> attributes = new LinkedHashMap<>();
+  private final List<Index> indexes;
+
+  private ExistingTable(Session session, TargetTable target, boolean table) {
+    this.session = session;
+    this.target = target;
+    this.table = table;
+    session
+        .query(
+            """
+            select attname, atttypid::int8, atttypmod, attnotnull and not atthasdef and attidentity = ''
+            from pg_attribute where attrelid = ?::regclass and attnum > 0 and not attisdropped\
+            """,
+            row ->
+                Map.entry(
+                    row.getString(1),
+                    new Attribute((int) row.getLong(2), row.getInt(3), row.getBoolean(4))),
+            target.sql())
+        .forEach(entry -> attributes.put(entry.getKey(), entry.getValue()));
+    indexes =
+        session.query(
+            """
+            select indisprimary, indisunique and indimmediate,
+              array_to_json(array(select attname from pg_attribute where attrelid = indrelid and attnum = any (indkey[0:indnkeyatts - 1])))
+            from pg_index where indrelid = ?::regclass and indisvalid and indpred is null and indexprs is null\
+            """,
+            row ->
+                new Index(
+                    row.getBoolean(1),
+                    row.getBoolean(2),
+                    Set.of(Json.read(row.getString(3), String[].class))),
+            target.sql());
+  }
+
+  public static Optional<ExistingTable> find(Session session, TargetTable target) {
+    return session
+        .first(
+            "select relkind in ('r', 'p') from pg_class where oid = to_regclass(?)",
+            row -> row.getBoolean(1),
+            target.sql())
+        .map(table -> new ExistingTable(session, target, table));
+  }
+
+  /** Why the sink will not write to it, with the remedy. */
+  public Optional<String> problem() {
+    String otherwise = " Or rename or drop " + target.name() + ", and the sink creates it anew.";
+    if (!table || (!attributes.containsKey(TargetTable.SEQUENCE) && !empty())) {
+      return Optional.of(
+          target.name()
+              + " exists, and is not an empty table or one of pgsluice's. Set table."
+              + target.definition().table()
+              + ".target.table to another name."
+              + otherwise);
+    }
+    return Stream.of(wrongTypes(), wrongKey())
+        .flatMap(Optional::stream)
+        .reduce((a, b) -> a + " " + b)
+        .map(problem -> problem + otherwise);
+  }
+
+  /** Adds the columns and the index that it lacks. */
+  public void extend() {
+    Map<String, String> wanted = new LinkedHashMap<>();
+    List<String> types = target.types(session);
+    IntStream.range(0, types.size())
+        .forEach(i -> wanted.put(target.columns().get(i), types.get(i)));
+    wanted.putAll(target.bookkeeping());
+    wanted.keySet().removeAll(attributes.keySet());
+    if (!wanted.isEmpty()) {
+      session.execute(
+          "alter table "
+              + target.sql()
+              + " "
+              + Sql.list(
+                  wanted.entrySet(),
+                  column -> "add " + Sql.name(column.getKey()) + " " + column.getValue()));
+    }
+    if (!indexed()) {
+      session.execute(target.indexSql());
+    }
+  }
+
+  private Optional<String> wrongTypes() {
+    List<String> types = target.types(session);
+    List<String> changes = new ArrayList<>();
+    for (int i = 0; i < types.size(); i++) {
+      Column column = target.definition().columns().get(i);
+      Attribute attribute = attributes.get(target.columns().get(i));
+      if (attribute != null
+          && (attribute.type() != column.type()
+              || (attribute.modifier() != -1 && attribute.modifier() != column.modifier()))) {
+        changes.add(
+            "ALTER "
+                + target.column(i)
+                + " TYPE "
+                + types.get(i)
+                + " USING "
+                + target.column(i)
+                + "::text::"
+                + types.get(i));
+      }
+    }
+    attributes.forEach(
+        (name, attribute) -> {
+          if (attribute.required() && !target.columns().contains(name)) {
+            changes.add("ALTER " + Sql.name(name) + " DROP NOT NULL");
+          }
+        });
+    return changes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "The columns of "
+                + target.name()
+                + " differ from the source's. Run: ALTER TABLE "
+                + target.sql()
+                + " "
+                + String.join(", ", changes)
+                + ";");
+  }
+
+  private Optional<String> wrongKey() {
+    boolean keyed = target.definition().keyed();
+    if (indexes.stream().anyMatch(index -> index.primary() && !index.columns().equals(key()))) {
+      return Optional.of(
+          "The primary key of "
+              + target.name()
+              + " is not the source's key. Drop it"
+              + (keyed ? " and run: " + target.indexSql() : "."));
+    }
+    return keyed && !indexed() && !empty()
+        ? Optional.of(target.name() + " lacks the source's key. Run: " + target.indexSql())
+        : Optional.empty();
+  }
+
+  private boolean indexed() {
+    return indexes.stream()
+        .anyMatch(
+            index ->
+                target.definition().keyed()
+                    ? index.unique() && index.columns().equals(key())
+                    : index.columns().equals(Set.of(TargetTable.HASH)));
+  }
+
+  private Set<String> key() {
+    return target.definition().key().stream()
+        .map(target.columns()::get)
+        .collect(Collectors.toSet());
+  }
+
+  private boolean empty() {
+    return !session.test("select true from " + target.sql() + " limit 1");
+  }
+}

@@ -1,0 +1,73 @@
+package io.pgsluice.sink.layout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgsluice.config.Settings;
+import io.pgsluice.model.Digest;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import io.pgsluice.sink.config.SinkConfig;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Turns the source's names into the target's. */
+public final class Names {
+  private static final int MAX_BYTES = 63;
+  private static final Pattern RESERVED =
+      Pattern.compile("_sluice_(seq|deleted|hash|id|c\\d+)|ctid|xmin|xmax|cmin|cmax|tableoid");
+
+  private final Settings settings;
+
+  public Names(Settings settings) {
+    this.settings = settings;
+  }
+
+  public TableName table(TableName source) {
+    String schema = settings.get(SinkConfig.TARGET_SCHEMA, source);
+    String name = settings.get(SinkConfig.TARGET_TABLE, source);
+    return new TableName(
+        schema.isEmpty() ? styled(source.schema(), source) : schema,
+        name.isEmpty() ? styled(source.name(), source) : name);
+  }
+
+  /**
+   * Another name for a table whose first is taken; empty if the settings ask for that name or none.
+   */
+  public Optional<TableName> apart(TableName source) {
+    if (normalizes(source) || !settings.get(SinkConfig.TARGET_TABLE, source).isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new TableName(table(source).schema(), suffixed(source.name(), source.toString())));
+  }
+
+  /** Under normalized naming two of these can be the same. */
+  public List<String> columns(TableDefinition definition) {
+    return definition.columns().stream()
+        .map(column -> styled(column.name(), definition.table()))
+        .map(name -> RESERVED.matcher(name).matches() ? suffixed(name, name) : name)
+        .toList();
+  }
+
+  private boolean normalizes(TableName source) {
+    return settings.get(SinkConfig.NAMING, source) == SinkConfig.Naming.NORMALIZED;
+  }
+
+  private String styled(String name, TableName source) {
+    String styled =
+        normalizes(source) ? name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_") : name;
+    // A source in a one-byte encoding can have names that outgrow the limit in UTF-8.
+    return styled.getBytes(UTF_8).length > MAX_BYTES ? suffixed(styled, name) : styled;
+  }
+
+  private static String suffixed(String name, String seed) {
+    String suffix = "_" + Digest.of(seed, 8);
+    String stem = name;
+    while ((stem + suffix).getBytes(UTF_8).length > MAX_BYTES) {
+      stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
+    }
+    return stem + suffix;
+  }
+}

@@ -1,0 +1,113 @@
+package io.pgsluice.sink.layout;
+
+import io.pgsluice.model.Column;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.type.BuiltinTypes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A table on the target, and its name for each column of a definition. */
+public record TargetTable(TableName name, List<String> columns, TableDefinition definition) {
+  public static final String SEQUENCE = "_sluice_seq";
+  public static final String DELETED = "_sluice_deleted";
+  public static final String HASH = "_sluice_hash";
+
+  /** A shadow's columns go by position, so that names are settled only when it is put in place. */
+  public static TargetTable shadow(TableName name, TableDefinition definition) {
+    return new TargetTable(
+        name,
+        IntStream.range(0, definition.columns().size()).mapToObj(i -> "_sluice_c" + i).toList(),
+        definition);
+  }
+
+  public String sql() {
+    return Sql.name(name);
+  }
+
+  public String column(int position) {
+    return Sql.name(columns.get(position));
+  }
+
+  /** The key's columns, each after the qualifier. */
+  public String key(String qualifier) {
+    return Sql.list(definition.key(), i -> qualifier + column(i));
+  }
+
+  /** The bookkeeping columns, then the definition's. */
+  public List<String> allColumns() {
+    return Stream.concat(bookkeeping().keySet().stream(), columns.stream().map(Sql::name)).toList();
+  }
+
+  /** The bookkeeping columns and their types. A keyless row is found by the hash of its values. */
+  public Map<String, String> bookkeeping() {
+    Map<String, String> types = new LinkedHashMap<>();
+    types.put(SEQUENCE, "bigint");
+    types.put(DELETED, "boolean not null default false");
+    if (!definition.keyed()) {
+      types.put(HASH, "uuid");
+    }
+    return types;
+  }
+
+  /** The definition's column types as the target spells them. */
+  public List<String> types(Session session) {
+    definition.columns().forEach(BuiltinTypes::requireKnown);
+    return session.texts(
+        "select format_type(type::oid, modifier) from unnest(?::int[], ?::int[]) with ordinality c"
+            + " (type, modifier, place) order by place",
+        definition.columns().stream().mapToInt(Column::type).toArray(),
+        definition.columns().stream().mapToInt(Column::modifier).toArray());
+  }
+
+  public String createSql(Session session) {
+    List<String> types = types(session);
+    StringJoiner body = new StringJoiner(", ");
+    for (int i = 0; i < types.size(); i++) {
+      body.add(column(i) + " " + types.get(i) + (definition.key().contains(i) ? " not null" : ""));
+    }
+    bookkeeping().forEach((column, type) -> body.add(column + " " + type));
+    return "create table " + sql() + " (" + body + ")";
+  }
+
+  public String indexSql() {
+    return definition.keyed()
+        ? "ALTER TABLE " + sql() + " ADD PRIMARY KEY (" + key("") + ");"
+        : "CREATE INDEX ON " + sql() + " (" + HASH + ");";
+  }
+
+  /**
+   * What follows an INSERT to make it an upsert. The key is set too, since equal keys can be spelt
+   * differently.
+   */
+  public String upsertSql() {
+    return " on conflict ("
+        + key("")
+        + ") do update set "
+        + Sql.list(allColumns(), column -> column + " = excluded." + column);
+  }
+
+  /**
+   * The start of a statement that deletes rows, aliased {@code t}, that it joins to the relation
+   * that follows.
+   */
+  public String deleteSql(boolean soft, String sequenceSql) {
+    return soft
+        ? "update "
+            + sql()
+            + " t set "
+            + DELETED
+            + " = true, "
+            + SEQUENCE
+            + " = "
+            + sequenceSql
+            + " from "
+        : "delete from " + sql() + " t using ";
+  }
+}

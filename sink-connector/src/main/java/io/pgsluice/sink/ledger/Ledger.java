@@ -1,0 +1,92 @@
+package io.pgsluice.sink.ledger;
+
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+
+/**
+ * Creates the sink's own tables. All sinks of a database share them, so that a table has one owner.
+ */
+public final class Ledger {
+  public static final String SCHEMA = "pgsluice";
+  private static final int FORMAT = 1;
+
+  /** The stage and its progress are unlogged, so a crash takes both and never one alone. */
+  private static final String TABLES =
+      """
+      create table pgsluice._sluice_format (version int primary key);
+      create table pgsluice._sluice_fence (
+        sink text, prefix text, generation bigint not null default 0, position text,
+        as_of timestamptz, applied_at timestamptz, primary key (sink, prefix));
+      create table pgsluice._sluice_loads (
+        sink text, topic text, partition int, next_offset bigint not null,
+        primary key (sink, topic, partition));
+      create table pgsluice._sluice_definitions (id text primary key, body text not null);
+      create table pgsluice._sluice_streams (
+        sink text, prefix text, source_schema text, source_table text, target_schema text, target_table text,
+        state text not null, reason text, rows_read bigint, rows_estimated bigint,
+        awaits_placement boolean not null, detail text not null,
+        primary key (sink, prefix, source_schema, source_table), unique (target_schema, target_table));
+      create unlogged table pgsluice._sluice_progress (
+        sink text, topic text, partition int, next_offset bigint not null,
+        primary key (sink, topic, partition));
+      create unlogged table pgsluice._sluice_stage (
+        sink text, topic text, partition int, first_offset bigint, run text not null, batch bigint not null,
+        definition text not null, payload bytea not null, staged_at timestamptz not null default now(),
+        primary key (sink, topic, partition, first_offset));
+      alter table pgsluice._sluice_stage alter payload set storage external;
+      create index on pgsluice._sluice_stage (sink, run, batch);
+      create view pgsluice._sluice_tables as
+        select sink, prefix, source_schema, source_table, target_schema, target_table,
+          state, reason, rows_read, rows_estimated,
+          case when state = 'streaming' then as_of end as as_of,
+          case when state = 'streaming' then greatest(now() - as_of, '0') end as lag
+        from pgsluice._sluice_streams join pgsluice._sluice_fence using (sink, prefix);
+      """;
+
+  private Ledger() {}
+
+  public static void ensure(Session session) {
+    if (!exists(session)) {
+      session.transaction(
+          () -> {
+            ensureSchema(session, SCHEMA);
+            lockCatalog(session);
+            if (!exists(session)) {
+              session.execute(
+                  TABLES + "insert into pgsluice._sluice_format values (" + FORMAT + ")");
+            }
+            return true;
+          });
+    }
+    checkFormat(session);
+  }
+
+  public static boolean exists(Session session) {
+    return session.test(
+        "select true from pg_tables where schemaname = ? and tablename = '_sluice_format'", SCHEMA);
+  }
+
+  public static void checkFormat(Session session) {
+    if (!session.test("select version = ? from pgsluice._sluice_format", FORMAT)) {
+      throw SluiceException.fatal(
+          "The tables in schema pgsluice were written by a later pgsluice. Upgrade the sink");
+    }
+  }
+
+  /** Within a transaction. It looks first, since IF NOT EXISTS needs the right to create. */
+  public static void ensureSchema(Session session, String schema) {
+    String exists = "select true from pg_namespace where nspname = ?";
+    if (!session.test(exists, schema)) {
+      lockCatalog(session);
+      if (!session.test(exists, schema)) {
+        session.execute("create schema " + Sql.name(schema));
+      }
+    }
+  }
+
+  /** Keeps two sinks from creating the same object at once. */
+  private static void lockCatalog(Session session) {
+    session.execute("select pg_advisory_xact_lock(hashtext('pgsluice'))");
+  }
+}

@@ -1,0 +1,81 @@
+package io.pgsluice.sink.ledger;
+
+import io.pgsluice.model.Json;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** The stored states of one source's tables, behind {@code _sluice_tables}. */
+public record TableStates(Session session, String sink, String prefix) {
+  private static final String SELECT =
+      "select detail from pgsluice._sluice_streams where sink = ? and prefix = ?";
+
+  /** The table that a target name belongs to. */
+  public record Owner(String sink, String prefix, TableName source) {}
+
+  public List<TableState> all() {
+    return session.query(SELECT, TableStates::read, sink, prefix);
+  }
+
+  /** The states of these tables, and of those whose finished read is not in place yet. */
+  public List<TableState> concerning(Collection<TableName> tables) {
+    return session.query(
+        SELECT
+            + " and (awaits_placement or (source_schema, source_table) in (select * from"
+            + " unnest(?::text[], ?::text[])))",
+        TableStates::read,
+        sink,
+        prefix,
+        tables.stream().map(TableName::schema).toArray(String[]::new),
+        tables.stream().map(TableName::name).toArray(String[]::new));
+  }
+
+  /** Empty if the name is free, or is this source table's own. */
+  public Optional<Owner> otherOwner(TableName target, TableName source) {
+    return session
+        .first(
+            "select sink, prefix, source_schema, source_table from pgsluice._sluice_streams where"
+                + " target_schema = ? and target_table = ?",
+            row ->
+                new Owner(
+                    row.getString(1),
+                    row.getString(2),
+                    new TableName(row.getString(3), row.getString(4))),
+            target.schema(),
+            target.name())
+        .filter(owner -> !owner.equals(new Owner(sink, prefix, source)));
+  }
+
+  public void save(TableState state) {
+    TableName target = state.live() == null ? null : state.live().table();
+    Loading loading = state.loading();
+    session.update(
+        """
+        insert into pgsluice._sluice_streams values (?, ?, ?, ?, ?, ?, ?, ?, ?::int8, ?::int8, ?, ?)
+        on conflict (sink, prefix, source_schema, source_table) do update
+        set (target_schema, target_table, state, reason, rows_read, rows_estimated, awaits_placement, detail) =
+          (excluded.target_schema, excluded.target_table, excluded.state, excluded.reason, excluded.rows_read,
+           excluded.rows_estimated, excluded.awaits_placement, excluded.detail)\
+        """,
+        sink,
+        prefix,
+        state.source().schema(),
+        state.source().name(),
+        target == null ? null : target.schema(),
+        target == null ? null : target.name(),
+        state.label(),
+        state.reason(),
+        loading == null ? null : loading.rows(),
+        loading == null || loading.estimatedRows() < 0 ? null : loading.estimatedRows(),
+        state.awaitsPlacement(),
+        Json.write(state));
+  }
+
+  private static TableState read(ResultSet row) throws SQLException {
+    return Json.read(row.getString(1), TableState.class);
+  }
+}

@@ -1,0 +1,5 @@
+/** The sink connector's entry points. */
+@NullMarked
+package io.pgsluice.sink;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,83 @@
+package io.pgsluice.sink.stage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.model.TableDefinition;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges one table's segments of one batch back into the source's order, once for each sequence.
+ */
+public final class Entries {
+  private final Function<Segment, byte[]> payloads;
+  private final Function<String, TableDefinition> definitions;
+
+  public Entries(
+      Function<Segment, byte[]> payloads, Function<String, TableDefinition> definitions) {
+    this.payloads = payloads;
+    this.definitions = definitions;
+  }
+
+  /** Takes segments in each partition's order, and returns how many distinct records they held. */
+  public long forEach(List<Segment> segments, Consumer<Entry> action) {
+    PriorityQueue<Cursor> cursors =
+        new PriorityQueue<>(Comparator.comparingLong(cursor -> cursor.entry().sequence()));
+    for (List<Segment> ofPartition :
+        segments.stream().collect(Collectors.groupingBy(Segment::partition)).values()) {
+      Cursor cursor = new Cursor(ofPartition.iterator());
+      if (cursor.advance()) {
+        cursors.add(cursor);
+      }
+    }
+    long count = 0;
+    long last = -1;
+    while (!cursors.isEmpty()) {
+      Cursor cursor = cursors.remove();
+      // A producer's resend repeats sequences that came before.
+      if (cursor.entry().sequence() > last) {
+        last = cursor.entry().sequence();
+        count++;
+        action.accept(cursor.entry());
+      }
+      if (cursor.advance()) {
+        cursors.add(cursor);
+      }
+    }
+    return count;
+  }
+
+  private final class Cursor {
+    private final Iterator<Segment> segments;
+    private ByteBuffer payload = ByteBuffer.allocate(0);
+    private @Nullable Entry entry;
+
+    Cursor(Iterator<Segment> segments) {
+      this.segments = segments;
+    }
+
+    Entry entry() {
+      return requireNonNull(entry);
+    }
+
+    boolean advance() {
+      if (payload.hasRemaining()) {
+        entry = new Entry(entry().definition(), payload);
+      } else if (segments.hasNext()) {
+        Segment segment = segments.next();
+        payload = ByteBuffer.wrap(payloads.apply(segment));
+        entry = new Entry(definitions.apply(segment.definition()), payload);
+      } else {
+        return false;
+      }
+      return true;
+    }
+  }
+}

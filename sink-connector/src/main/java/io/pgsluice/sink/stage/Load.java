@@ -1,0 +1,72 @@
+package io.pgsluice.sink.stage;
+
+import io.pgsluice.control.Barrier;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.Json;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.postgres.ByteSink;
+import io.pgsluice.wire.Stamp;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What one transaction stages: segments, definitions, and the offsets that they bring each
+ * partition to.
+ */
+public final class Load {
+  /** An epoch holds one segment of each partition in memory. */
+  private static final int SEGMENT_BYTES = 256 << 10;
+
+  /** A segment and its payload. */
+  public record Filled(Segment segment, ByteSink payload) {}
+
+  private final List<Filled> segments = new ArrayList<>();
+  private final Map<Partition, Filled> open = new HashMap<>();
+  private final List<TableDefinition> definitions = new ArrayList<>();
+  private final Map<Partition, Long> nextOffsets = new HashMap<>();
+
+  public void addRow(Partition partition, long offset, Stamp stamp, Optional<Change> change) {
+    Filled filled = open.get(partition);
+    if (filled == null
+        || filled.payload().size() >= SEGMENT_BYTES
+        || !filled.segment().batch().equals(stamp.batch())
+        || !filled.segment().definition().equals(stamp.definition())) {
+      filled =
+          new Filled(
+              new Segment(partition, offset, stamp.batch(), stamp.definition()), new ByteSink());
+      open.put(partition, filled);
+      segments.add(filled);
+    }
+    Entry.write(stamp.sequence(), change, filled.payload());
+  }
+
+  public void addBarrier(Partition partition, long offset, Barrier barrier) {
+    segments.add(
+        new Filled(
+            new Segment(partition, offset, barrier.batch(), ""),
+            new ByteSink().put(Json.write(barrier))));
+  }
+
+  public void addDefinition(TableDefinition definition) {
+    definitions.add(definition);
+  }
+
+  public void advance(Partition partition, long nextOffset) {
+    nextOffsets.put(partition, nextOffset);
+  }
+
+  public List<Filled> segments() {
+    return segments;
+  }
+
+  public List<TableDefinition> definitions() {
+    return definitions;
+  }
+
+  public Map<Partition, Long> nextOffsets() {
+    return nextOffsets;
+  }
+}

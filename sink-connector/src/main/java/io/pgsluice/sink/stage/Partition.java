@@ -1,0 +1,4 @@
+package io.pgsluice.sink.stage;
+
+/** A Kafka partition. */
+public record Partition(String topic, int number) {}

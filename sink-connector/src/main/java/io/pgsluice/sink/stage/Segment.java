@@ -1,0 +1,10 @@
+package io.pgsluice.sink.stage;
+
+import io.pgsluice.control.BatchId;
+
+/**
+ * Consecutive records of one partition, batch and definition, staged as one value.
+ *
+ * @param definition empty for a barrier, whose payload is its JSON
+ */
+public record Segment(Partition partition, long firstOffset, BatchId batch, String definition) {}

@@ -1,0 +1,21 @@
+package io.pgsluice.sink.stage;
+
+import io.pgsluice.model.TableDefinition;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A task's side of the stage. */
+public interface StageWriter {
+  /**
+   * The offset from which each partition is to be staged: its progress, else its marker, else 0.
+   */
+  Map<Partition, Long> claim(Set<Partition> partitions);
+
+  Optional<TableDefinition> definition(String id);
+
+  /**
+   * Stages all of it or none. Fails, retriably, if a partition's progress is not the one expected.
+   */
+  void write(Load load, Map<Partition, Long> expected);
+}
