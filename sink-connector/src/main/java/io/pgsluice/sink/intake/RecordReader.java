@@ -8,6 +8,7 @@ import io.pgsluice.sink.stage.StageWriter;
 import io.pgsluice.wire.ControlRecords;
 import io.pgsluice.wire.RowDecoder;
 import io.pgsluice.wire.Stamp;
+import java.time.DateTimeException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +38,7 @@ final class RecordReader {
         | IllegalArgumentException
         | IndexOutOfBoundsException
         | ArithmeticException
-        | java.time.DateTimeException e) {
+        | DateTimeException e) {
       // Not chained: these quote the value.
       throw SluiceException.fatal(
           place(partition, offset)

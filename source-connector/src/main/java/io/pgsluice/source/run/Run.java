@@ -145,7 +145,8 @@ final class Run implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    helpers.shutdownNow();
+    // Not interrupted: Connect would log that as an error of its offset store.
+    helpers.shutdown();
     lanes.close();
     catalog.close();
     fetcher.close();

@@ -1,0 +1,75 @@
+package io.pgsluice.harness.demo;
+
+import static org.awaitility.Awaitility.await;
+
+import io.pgsluice.harness.stack.Replication;
+import io.pgsluice.harness.stack.Stack;
+import io.pgsluice.harness.stack.Workload;
+import java.time.Duration;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
+
+/** What {@code bin/pgsluice demo} runs. */
+public final class Demo {
+  private static final long STREAMED_TRANSACTIONS = 2000;
+
+  private Demo() {}
+
+  public static void main(String[] arguments) {
+    System.out.println("Starting two Postgres servers, a Kafka broker and a Connect worker...");
+    Stack stack = Stack.start();
+    Replication shop = new Replication(stack, "shop");
+    System.out.println("Filling the shop...");
+    shop.source().execute(Shop.SCHEMA_AND_ROWS);
+    System.out.println(
+        "Posting examples/warehouse/source.json and sink.json, while customers keep ordering...\n");
+    replicateUnderWrites(stack, shop);
+    System.out.println("\nWrites have stopped. Comparing every row...");
+    shop.awaitEqual();
+    System.out.printf(
+        """
+        Source and target are equal.
+
+        Look around:
+          source  psql %s
+          target  psql %s -c 'table pgsluice._sluice_tables'
+          REST    curl %s/connectors/%s/status
+          topic   %s
+
+        """,
+        stack.source().dsn("shop"),
+        stack.target().dsn("shop"),
+        stack.kafka().connect().uri(),
+        shop.sinkName(),
+        stack.kafka().consumerCommand("shop.public.orders"));
+    if (System.console() == null) {
+      System.out.println(
+          "This is no terminal, so the stack stops now. In one it stays up until you press Enter.");
+    } else {
+      System.console().readLine("Press Enter or Ctrl-C to stop and remove everything. ");
+    }
+    System.exit(0);
+  }
+
+  private static void replicateUnderWrites(Stack stack, Replication shop) {
+    Random random = new Random(1);
+    try (Workload orders =
+        new Workload(
+            stack.source().connect("shop"),
+            () -> Shop.transaction(random) + "; select pg_sleep(0.002)")) {
+      shop.start();
+      ProgressDisplay display = new ProgressDisplay(shop.target());
+      follow(shop, () -> display.show(orders.transactions()));
+      long enough = orders.transactions() + STREAMED_TRANSACTIONS;
+      follow(shop, () -> display.show(orders.transactions()) && orders.transactions() >= enough);
+    }
+  }
+
+  private static void follow(Replication shop, BooleanSupplier done) {
+    await()
+        .atMost(Duration.ofMinutes(5))
+        .pollInterval(Duration.ofMillis(250))
+        .failFast(shop::checkRunning)
+        .until(done::getAsBoolean);
+  }
+}

@@ -1,0 +1,35 @@
+package io.pgsluice.harness.stack;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.pgsluice.config.Version;
+import io.pgsluice.model.Json;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The files of the project that the harness runs on. */
+public final class Checkout {
+  private Checkout() {}
+
+  public static Path root() {
+    return Path.of(System.getProperty("pgsluice.root", "..")).toAbsolutePath().normalize();
+  }
+
+  static Path pluginZip() {
+    return root().resolve("distribution/target/pgsluice-connect-" + Version.current() + ".zip");
+  }
+
+  static Path kafkaClasspath() {
+    return root().resolve("harness/kafka/target/classpath.txt");
+  }
+
+  /** The settings in {@code examples/warehouse/<side>.json}. */
+  static Map<String, String> example(String side) {
+    Map<String, String> config = new HashMap<>();
+    Json.read(Disk.read(root().resolve("examples/warehouse/" + side + ".json")), JsonNode.class)
+        .path("config")
+        .properties()
+        .forEach(setting -> config.put(setting.getKey(), setting.getValue().asText()));
+    return config;
+  }
+}

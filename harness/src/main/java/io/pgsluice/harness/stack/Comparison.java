@@ -1,0 +1,67 @@
+package io.pgsluice.harness.stack;
+
+import io.pgsluice.catalog.Catalog;
+import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Compares a database's rows on the two sides, as Postgres prints them. Target tables must have the
+ * source's names.
+ */
+public record Comparison(Session source, Session target) {
+  private static final int SHOWN = 3;
+
+  /** For each table that differs, some of the rows that only one side has. */
+  public Map<TableName, String> differences() {
+    Map<TableName, String> differences = new LinkedHashMap<>();
+    long[] oids =
+        Catalog.list(source).stream()
+            .filter(Catalog.Listed::replicable)
+            .mapToLong(Catalog.Listed::oid)
+            .toArray();
+    for (CatalogTable table : Catalog.describe(source, oids)) {
+      difference(table).ifPresent(text -> differences.put(table.name(), text));
+    }
+    return differences;
+  }
+
+  private Optional<String> difference(CatalogTable table) {
+    String select =
+        "select row("
+            + Sql.list(table.columns(), column -> Sql.name(column.name()))
+            + ")::text from "
+            + table.fromSql();
+    Map<String, Integer> surplus = new HashMap<>();
+    source.texts(select).forEach(row -> surplus.merge(row, 1, Integer::sum));
+    try {
+      target
+          .texts(select + " where not _sluice_deleted")
+          .forEach(row -> surplus.merge(row, -1, Integer::sum));
+    } catch (SluiceException e) {
+      if (!e.catalogMoved()) {
+        throw e;
+      }
+      return Optional.of(e.reason());
+    }
+    surplus.values().removeIf(copies -> copies == 0);
+    return surplus.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            surplus.size()
+                + " rows, such as "
+                + surplus.entrySet().stream()
+                    .limit(SHOWN)
+                    .map(
+                        row ->
+                            (row.getValue() > 0 ? "source only " : "target only ")
+                                + row.getKey().substring(0, Math.min(300, row.getKey().length())))
+                    .toList());
+  }
+}

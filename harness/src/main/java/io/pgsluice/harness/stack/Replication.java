@@ -1,0 +1,152 @@
+package io.pgsluice.harness.stack;
+
+import static org.awaitility.Awaitility.await;
+
+import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.awaitility.core.ThrowingRunnable;
+
+/**
+ * A database on each server, and the two connectors between them, set up from the shipped example.
+ */
+public final class Replication implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  private final Stack stack;
+  private final String name;
+  private final ConnectClient connect;
+  private final Session source;
+  private final Session target;
+  private final Map<String, String> sourceConfig = Checkout.example("source");
+  private final Map<String, String> sinkConfig = Checkout.example("sink");
+
+  /** The name serves for both databases and the topic prefix. */
+  public Replication(Stack stack, String name) {
+    this.stack = stack;
+    this.name = name;
+    this.connect = stack.kafka().connect();
+    stack.source().execute("postgres", "create database " + Sql.name(name));
+    stack.target().execute("postgres", "create database " + Sql.name(name));
+    source = stack.source().connect(name);
+    target = stack.target().connect(name);
+    sourceConfig.putAll(
+        Map.of(
+            "name",
+            sourceName(),
+            "dsn",
+            stack.source().dsn("postgres", name),
+            "topic.prefix",
+            name));
+    sinkConfig.putAll(
+        Map.of(
+            "name",
+            sinkName(),
+            "dsn",
+            stack.target().dsn("postgres", name),
+            "topics.regex",
+            name + "\\..*"));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String sourceName() {
+    return name + "-source";
+  }
+
+  public String sinkName() {
+    return name + "-sink";
+  }
+
+  public Session source() {
+    return source;
+  }
+
+  public Session target() {
+    return target;
+  }
+
+  /** Changes take effect at {@link #start}. */
+  public Map<String, String> sourceConfig() {
+    return sourceConfig;
+  }
+
+  public Map<String, String> sinkConfig() {
+    return sinkConfig;
+  }
+
+  /** Creates the connectors, or gives them their changed settings. */
+  public void start() {
+    put(sourceName(), sourceConfig);
+    put(sinkName(), sinkConfig);
+  }
+
+  /** Waits until the assertion holds, and gives up at once if a connector fails. */
+  public void eventually(ThrowingRunnable assertion) {
+    await()
+        .atMost(PATIENCE)
+        .pollInSameThread()
+        .failFast(this::checkRunning)
+        .ignoreExceptionsMatching(
+            e -> e instanceof SluiceException failure && failure.catalogMoved())
+        .untilAsserted(assertion);
+  }
+
+  public void awaitEqual() {
+    eventually(
+        () -> {
+          Map<TableName, String> differences = new Comparison(source, target).differences();
+          if (!differences.isEmpty()) {
+            throw new AssertionError("Tables differ: " + differences);
+          }
+        });
+  }
+
+  public void checkRunning() {
+    for (String connector : List.of(sourceName(), sinkName())) {
+      try {
+        connect
+            .failure(connector)
+            .ifPresent(
+                trace -> {
+                  throw new AssertionError(connector + " failed: " + trace);
+                });
+      } catch (ConnectClient.Failure noStatusYet) {
+        // A connector that never starts shows as a condition that never holds.
+      }
+    }
+  }
+
+  /** Deletes the connectors and drops the slot. */
+  @Override
+  public void close() {
+    connect.connectors().stream()
+        .filter(connector -> connector.startsWith(name + "-"))
+        .forEach(connect::delete);
+    await()
+        .atMost(PATIENCE)
+        .ignoreException(SluiceException.class)
+        .untilAsserted(
+            () ->
+                source.execute(
+                    "select pg_drop_replication_slot(slot_name) from pg_replication_slots where"
+                        + " database = current_database()"));
+    source.close();
+    target.close();
+  }
+
+  private void put(String connector, Map<String, String> config) {
+    if (connect.connectors().contains(connector)) {
+      connect.update(connector, config);
+    } else {
+      connect.create(connector, config);
+    }
+  }
+}
