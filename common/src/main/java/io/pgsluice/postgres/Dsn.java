@@ -28,7 +28,7 @@ import org.postgresql.PGProperty;
 public final class Dsn {
   private static final Pattern URL =
       Pattern.compile(
-          "(?is)postgres(?:ql)?://(?:([^:@/]*)(?::([^/]*))?@)?([^/?@]*)(?:/([^?@]*))?(?:\\?(.*))?");
+          "(?is)postgres(?:ql)?://(?:([^:@/?]*)(?::([^/?]*))?@)?([^/?@]*)(?:/([^?@]*))?(?:\\?(.*))?");
   private static final Pattern HOST = Pattern.compile("(\\[[^\\]]+\\]|[^:]*)(?::(.*))?");
   private static final Pattern KEYWORD =
       Pattern.compile(

@@ -13,6 +13,8 @@ import java.util.function.BooleanSupplier;
 public final class Demo {
   private static final long STREAMED_TRANSACTIONS = 2000;
 
+  private static final boolean TERMINAL = Boolean.getBoolean("pgsluice.terminal");
+
   private Demo() {}
 
   public static void main(String[] arguments) {
@@ -42,7 +44,7 @@ public final class Demo {
         stack.kafka().connect().uri(),
         shop.sinkName(),
         stack.kafka().consumerCommand("shop.public.orders"));
-    if (System.console() == null) {
+    if (!TERMINAL) {
       System.out.println(
           "This is no terminal, so the stack stops now. In one it stays up until you press Enter.");
     } else {
@@ -58,7 +60,7 @@ public final class Demo {
             stack.source().connect("shop"),
             () -> Shop.transaction(random) + "; select pg_sleep(0.002)")) {
       shop.start();
-      ProgressDisplay display = new ProgressDisplay(shop.target());
+      ProgressDisplay display = new ProgressDisplay(shop.target(), TERMINAL);
       follow(shop, () -> display.show(orders.transactions()));
       long enough = orders.transactions() + STREAMED_TRANSACTIONS;
       follow(shop, () -> display.show(orders.transactions()) && orders.transactions() >= enough);

@@ -14,11 +14,12 @@ final class ProgressDisplay {
   private record Line(String table, String state, String detail) {}
 
   private final Session target;
-  private final boolean terminal = System.console() != null;
+  private final boolean terminal;
   private List<String> shownStates = List.of();
   private int drawn;
 
-  ProgressDisplay(Session target) {
+  ProgressDisplay(Session target, boolean terminal) {
+    this.terminal = terminal;
     this.target = target;
   }
 

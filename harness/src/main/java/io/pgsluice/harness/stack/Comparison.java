@@ -36,13 +36,12 @@ public record Comparison(Session source, Session target) {
     String select =
         "select row("
             + Sql.list(table.columns(), column -> Sql.name(column.name()))
-            + ")::text from "
-            + table.fromSql();
+            + ")::text from ";
     Map<String, Integer> surplus = new HashMap<>();
-    source.texts(select).forEach(row -> surplus.merge(row, 1, Integer::sum));
+    source.texts(select + table.fromSql()).forEach(row -> surplus.merge(row, 1, Integer::sum));
     try {
       target
-          .texts(select + " where not _sluice_deleted")
+          .texts(select + Sql.name(table.name()) + " where not _sluice_deleted")
           .forEach(row -> surplus.merge(row, -1, Integer::sum));
     } catch (SluiceException e) {
       if (!e.catalogMoved()) {

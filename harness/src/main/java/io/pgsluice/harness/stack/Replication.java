@@ -18,7 +18,6 @@ import org.awaitility.core.ThrowingRunnable;
 public final class Replication implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
-  private final Stack stack;
   private final String name;
   private final ConnectClient connect;
   private final Session source;
@@ -28,7 +27,7 @@ public final class Replication implements AutoCloseable {
 
   /** The name serves for both databases and the topic prefix. */
   public Replication(Stack stack, String name) {
-    this.stack = stack;
+
     this.name = name;
     this.connect = stack.kafka().connect();
     stack.source().execute("postgres", "create database " + Sql.name(name));

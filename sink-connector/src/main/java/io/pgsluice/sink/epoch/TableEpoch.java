@@ -123,7 +123,11 @@ final class TableEpoch {
       }
       return true;
     }
-    if (step.last() && (loading == null || known)) {
+    boolean explained =
+        loading == null
+            && state.reason() != null
+            && state.reason().endsWith(Diverged.remedy(state.source()));
+    if (step.last() && (loading == null || known) && !explained) {
       dropRead();
       state =
           state.withReason("Part of its read never arrived. " + Diverged.remedy(state.source()));

@@ -59,7 +59,7 @@ public final class Names {
     String styled =
         normalizes(source) ? name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_") : name;
     // A source in a one-byte encoding can have names that outgrow the limit in UTF-8.
-    return styled.getBytes(UTF_8).length > MAX_BYTES ? suffixed(styled, name) : styled;
+    return styled.getBytes(UTF_8).length > MAX_BYTES ? suffixed(styled, styled) : styled;
   }
 
   private static String suffixed(String name, String seed) {

@@ -33,6 +33,7 @@ public final class Entry {
   private final int unchangedLength;
 
   /** Reads the entry at the buffer's position, and moves past it. */
+  @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole payload.
   Entry(TableDefinition definition, ByteBuffer buffer) {
     this.definition = definition;
     payload = buffer.array();

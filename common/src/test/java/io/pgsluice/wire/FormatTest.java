@@ -1,0 +1,141 @@
+package io.pgsluice.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgsluice.control.Barrier;
+import io.pgsluice.control.BatchId;
+import io.pgsluice.control.Notice;
+import io.pgsluice.control.ReadStep;
+import io.pgsluice.control.Span;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.Column;
+import io.pgsluice.model.Commit;
+import io.pgsluice.model.Digest;
+import io.pgsluice.model.Json;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.model.Op;
+import io.pgsluice.model.Row;
+import io.pgsluice.model.Snapshot;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Field;
+import org.junit.jupiter.api.Test;
+
+/** Version 1 of the records, as releases have stored them. These texts must always open. */
+class FormatTest {
+  private static final TableName TABLE = new TableName("public", "t");
+
+  @Test
+  void opensADefinitionAndARowRecord() {
+    List<TableDefinition> definitions = new ArrayList<>();
+    ControlRecords.read(
+        control(
+            1,
+            "definition",
+            """
+            {"id":"d1","table":{"schema":"public","name":"t"},"topic":"p.public.t","key":[0],"columns":[
+              {"name":"id","type":23,"modifier":-1,"generated":false},{"name":"a b","type":1082,"modifier":-1,"generated":false},
+              {"name":"f","type":701,"modifier":-1,"generated":false},{"name":"big","type":25,"modifier":-1,"generated":false}]}\
+            """),
+        definitions::add,
+        barrier -> {});
+    Map<?, ?> value =
+        Json.read(
+            """
+            {"before":null,"after":{"id":2,"a_b":19000,"f":null,"big":"fetched"},"op":"c","ts_ms":1,
+             "source":{"name":"p","schema":"public","table":"t","ts_ms":1,"txId":7,"lsn":256},"sluice":"v1:d1:r1:4:9",
+             "sluice_notes":"{\\"after\\":{\\"f\\":\\"NaN\\"},\\"unchanged\\":[\\"big\\"],\\"oldKey\\":[\\"1\\"]}"}\
+            """,
+            Map.class);
+
+    assertThat(RowDecoder.stamp(value)).contains(new Stamp("d1", new BatchId("r1", 4), 9));
+    assertThat(new RowDecoder(definitions.get(0)).decode(value))
+        .contains(
+            new Change(
+                definitions.get(0),
+                Op.UPDATE,
+                Row.of("1", null, null, null),
+                Row.of(
+                    new String[] {"2", "2022-01-08", "NaN", null}, BitSet.valueOf(new long[] {8})),
+                new Commit(new Lsn(256), 7, 0)));
+  }
+
+  @Test
+  void opensABarrier() {
+    List<Barrier> barriers = new ArrayList<>();
+    ControlRecords.read(
+        control(
+            1,
+            "barrier",
+            """
+            {"prefix":"p","history":"h","batch":{"run":"r1","number":4},"from":"0/10","to":"1/0","asOfMillis":5,"bytes":6,
+             "spans":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","partition":1,"lastOffset":2,"records":3}],
+             "reads":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","read":"r1_1","definition":"d1",
+               "previous":{"run":"r1","number":3},"snapshot":{"xmax":9,"running":[8]},"estimatedRows":-1,"last":true}],
+             "notices":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","reason":"why","interrupted":true}]}\
+            """),
+        definition -> {},
+        barriers::add);
+
+    assertThat(barriers)
+        .containsExactly(
+            new Barrier(
+                "p",
+                "h",
+                new BatchId("r1", 4),
+                new Lsn(16),
+                new Lsn(1L << 32),
+                5,
+                6,
+                List.of(new Span(TABLE, "p.public.t", 1, 2, 3)),
+                List.of(
+                    new ReadStep(
+                        TABLE,
+                        "p.public.t",
+                        "r1_1",
+                        "d1",
+                        new BatchId("r1", 3),
+                        new Snapshot(9, Set.of(8L)),
+                        -1,
+                        true)),
+                List.of(new Notice(TABLE, "p.public.t", "why", true))));
+  }
+
+  @Test
+  void refusesLaterVersions() {
+    assertThatThrownBy(
+            () -> ControlRecords.read(control(2, "barrier", "{}"), definition -> {}, barrier -> {}))
+        .hasMessageContaining("Upgrade the sink");
+    assertThatThrownBy(() -> RowDecoder.stamp(Map.of("sluice", "v2:x")))
+        .hasMessageContaining("Upgrade the sink");
+  }
+
+  @Test
+  void namesAreValidInAvroAndDistinct() {
+    TableDefinition definition =
+        TableDefinition.of(
+            TABLE,
+            "1-p.public.t",
+            Stream.of("a b", "a_b", "1st", "é")
+                .map(name -> new Column(name, 25, -1, false))
+                .toList(),
+            List.of(0));
+    RowSchemas schemas = RowSchemas.of(definition);
+    assertThat(schemas.envelope().name()).isEqualTo("_1_p.public.t.Envelope");
+    assertThat(schemas.row().fields())
+        .allMatch(field -> field.schema().isOptional())
+        .extracting(Field::name)
+        .containsExactly("a_b_" + Digest.of("a b", 4), "a_b", "_1st", "_");
+  }
+
+  private static Map<String, Object> control(int version, String kind, String body) {
+    return Map.of("sluice_control", version, "kind", kind, "body", body);
+  }
+}

@@ -1,0 +1,52 @@
+package io.pgsluice.harness;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.pgsluice.model.Json;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
+/** Reads a topic as a plain consumer would. */
+final class Topic {
+  private Topic() {}
+
+  static List<ConsumerRecord<String, String>> read(String topic) {
+    Map<String, Object> config =
+        Map.of(
+            "bootstrap.servers",
+            TestStack.STACK.kafka().bootstrap(),
+            "allow.auto.create.topics",
+            "false",
+            "fetch.max.wait.ms",
+            "10");
+    try (KafkaConsumer<String, String> consumer =
+        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(topic).stream()
+              .map(info -> new TopicPartition(topic, info.partition()))
+              .toList();
+      consumer.assign(partitions);
+      consumer.seekToBeginning(partitions);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+      List<ConsumerRecord<String, String>> records = new ArrayList<>();
+      while (partitions.stream()
+          .anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
+        consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+      }
+      return records;
+    }
+  }
+
+  /** The values, tombstones aside. */
+  static List<JsonNode> values(String topic) {
+    return read(topic).stream()
+        .filter(record -> record.value() != null)
+        .map(record -> Json.read(record.value(), JsonNode.class))
+        .toList();
+  }
+}

@@ -1,0 +1,46 @@
+package io.pgsluice.sink.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgsluice.control.BatchId;
+import io.pgsluice.model.Json;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.model.TableName;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Version 1 of the JSON in the sink's tables, as releases have stored it. It must always open. */
+class StoredStateTest {
+  @Test
+  void opensAPosition() {
+    assertThat(
+            Json.read(
+                """
+                {"history":"h","lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"]}\
+                """,
+                Position.class))
+        .isEqualTo(new Position("h", new Lsn(32), 5, List.of(new BatchId("r", 2)), List.of("g")));
+  }
+
+  @Test
+  void opensATableState() {
+    assertThat(
+            Json.read(
+                """
+                {"source":{"schema":"s","name":"t"},"live":{"table":{"schema":"w","name":"t"},"columns":["id"],"definition":"d"},"current":true,
+                 "loading":{"read":"r_2","definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r":3},"indexed":true,"complete":true,"rows":4,"estimatedRows":5},
+                 "finishedRead":"r_1","reason":"why"}\
+                """,
+                TableState.class))
+        .isEqualTo(
+            new TableState(
+                new TableName("s", "t"),
+                new TableState.Live(new TableName("w", "t"), List.of("id"), "d"),
+                true,
+                new Loading(
+                    "r_2", "d", new TableName("w", "x"), Map.of("r", 3L), null, true, true, 4, 5),
+                "r_1",
+                "why"));
+  }
+}

@@ -1,0 +1,209 @@
+package io.pgsluice.source.order;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.catalog.CatalogMember;
+import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.control.Barrier;
+import io.pgsluice.control.BatchId;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.Commit;
+import io.pgsluice.model.Key;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.model.Op;
+import io.pgsluice.model.Row;
+import io.pgsluice.model.Snapshot;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import io.pgsluice.source.pgoutput.LogEvent;
+import io.pgsluice.source.read.Chunk;
+import io.pgsluice.source.read.KeyRange;
+import io.pgsluice.source.read.Scan;
+import io.pgsluice.source.read.TableReader;
+import io.pgsluice.source.read.Writers;
+import io.pgsluice.source.table.SourceTable;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The races between a chunk and the log, which a real server seldom produces on demand. */
+class KeyedReadTest {
+  private static final SourceTable TABLE =
+      SourceTable.of(
+          new CatalogTable(
+              new CatalogMember(1, new TableName("public", "t"), 1, "d", List.of("id"), true, true),
+              List.of(),
+              false,
+              List.of(column(1, "id"), column(2, "body")),
+              List.of(),
+              "",
+              0,
+              "owner",
+              true,
+              true,
+              false),
+          "p.public.t",
+          18,
+          1,
+          0);
+  private static final Snapshot BEFORE_100 = Snapshot.parse("100:100:");
+
+  private final Set<String> openWriters = new HashSet<>();
+  private final Deque<CompletableFuture<Chunk>> chunks = new ArrayDeque<>();
+  private final List<Object> asked = new ArrayList<>();
+  private final List<Row> emitted = new ArrayList<>();
+  private final OpenBatch batch =
+      new OpenBatch("run", new Lsn(10), new Collector(), InstantSource.fixed(Instant.EPOCH));
+  private final KeyedRead read = new KeyedRead(TABLE, new Reader(), 10, "read");
+
+  @Test
+  void waitsForTheWritersThatCameBefore() {
+    openWriters.add("old");
+    advance();
+    assertThat(asked).isEmpty();
+
+    openWriters.clear();
+    openWriters.add("newer");
+    advance();
+    assertThat(asked).containsExactly(new KeyRange(null, key("z")));
+  }
+
+  @Test
+  void holdsAChunkUntilTheLogHasPassedItAndPatchesWhatItMissed() {
+    advance();
+    read.observe(change(99, Op.UPDATE, null, Row.of("a", "seen, and overtaken")));
+    read.observe(change(100, Op.UPDATE, null, Row.of("b", "new")));
+    read.observe(change(101, Op.DELETE, Row.of("c", null), null));
+    answer(BEFORE_100, 20, true, Row.of("a", "old"), Row.of("b", "old"), Row.of("c", "old"));
+    assertThat(advance()).isFalse();
+    assertThat(emitted).isEmpty();
+
+    batch.reach(new LogEvent.Reached(new Lsn(20), 0));
+    assertThat(advance()).isTrue();
+    assertThat(emitted).containsExactlyInAnyOrder(Row.of("a", "old"), Row.of("b", "new"));
+  }
+
+  @Test
+  void followsAKeyThatMovedWithUnchangedCellsUntilItsRowIsRead() {
+    advance();
+    read.observe(change(99, Op.UPDATE, Row.of("m", null), partial("zz")));
+    answer(BEFORE_100, 10, true);
+    assertThat(advance()).isFalse();
+    assertThat(read.bookmark().orElseThrow().queue()).containsExactly(key("zz"));
+
+    read.observe(change(100, Op.UPDATE, Row.of("zz", null), partial("zzz")));
+    answer(Snapshot.parse("101:101:"), 10, true);
+    assertThat(advance()).isFalse();
+    answer(Snapshot.parse("101:101:"), 10, true, Row.of("zzz", "whole"));
+    assertThat(advance()).isTrue();
+    assertThat(asked).endsWith(List.of(key("zz")), List.of(key("zzz")));
+    assertThat(emitted).containsExactly(Row.of("zzz", "whole"));
+  }
+
+  @Test
+  void goesOnAfterTheLastRowOfAChunkThatWasCutShort() {
+    advance();
+    answer(BEFORE_100, 10, false, Row.of("a", "wide"));
+    assertThat(advance()).isFalse();
+    assertThat(asked).endsWith(new KeyRange(key("a"), key("z")));
+    assertThat(read.bookmark().orElseThrow().after()).isEqualTo(key("a"));
+  }
+
+  @Test
+  void readsAChunkAgainWhenTheMissedChangesWereTooManyToKeep() {
+    advance();
+    read.observe(change(100, Op.UPDATE, null, Row.of("b", "x".repeat(17 << 20))));
+    answer(BEFORE_100, 10, true, Row.of("b", "stale"));
+    assertThat(advance()).isFalse();
+    assertThat(emitted).isEmpty();
+    assertThat(asked).containsExactly(new KeyRange(null, key("z")), new KeyRange(null, key("z")));
+  }
+
+  private boolean advance() {
+    return IntStream.range(0, 5).anyMatch(i -> read.advance(batch, 1));
+  }
+
+  private void answer(Snapshot snapshot, long watermark, boolean complete, Row... rows) {
+    chunks.remove().complete(new Chunk(snapshot, new Lsn(watermark), List.of(rows), 100, complete));
+  }
+
+  private static Change change(long xid, Op op, Row before, Row after) {
+    return new Change(TABLE.definition(), op, before, after, new Commit(new Lsn(5), xid, 0));
+  }
+
+  private static Row partial(String id) {
+    return Row.of(new String[] {id, null}, BitSet.valueOf(new long[] {2}));
+  }
+
+  private static Key key(String id) {
+    return new Key(List.of(id));
+  }
+
+  private static CatalogColumn column(int number, String name) {
+    return new CatalogColumn(
+        number, name, 25, -1, "text", 25, -1, "text", "", "", null, List.of(), null);
+  }
+
+  private final class Collector implements Output {
+    @Override
+    public void define(TableDefinition definition) {}
+
+    @Override
+    public void add(BatchId id, Change change) {
+      emitted.add(change.newRow());
+    }
+
+    @Override
+    public void close(Barrier barrier, ResumePoint resumePoint) {}
+  }
+
+  private final class Reader implements TableReader {
+    @Override
+    public CompletableFuture<Writers> writers(SourceTable table, boolean pause) {
+      return CompletableFuture.completedFuture(
+          new Writers(Set.copyOf(openWriters), Snapshot.parse("90:90:")));
+    }
+
+    @Override
+    public CompletableFuture<Optional<Key>> lastKey(SourceTable table) {
+      return CompletableFuture.completedFuture(Optional.of(key("z")));
+    }
+
+    @Override
+    public CompletableFuture<Optional<Key>> boundary(SourceTable table, KeyRange range, int rows) {
+      return CompletableFuture.completedFuture(Optional.empty());
+    }
+
+    @Override
+    public CompletableFuture<Chunk> range(SourceTable table, KeyRange range) {
+      return ask(range);
+    }
+
+    @Override
+    public CompletableFuture<Chunk> keys(SourceTable table, List<Key> keys) {
+      return ask(keys);
+    }
+
+    @Override
+    public Scan scan(SourceTable table) {
+      throw new AssertionError("A keyed table is never scanned");
+    }
+
+    private CompletableFuture<Chunk> ask(Object query) {
+      asked.add(query);
+      chunks.add(new CompletableFuture<>());
+      return chunks.getLast();
+    }
+  }
+}
