@@ -27,5 +27,11 @@
       <artifactId>slf4j-api</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-json</artifactId>
+      <version>${kafka.api.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Exact: generated values of every built-in type, through the read and through the log. */
 class TypesIT {
   private static final long SEED = Long.getLong("seed", 20_270_101);
+  private static final String STOCK = "org.apache.kafka.connect.json.JsonConverter";
   private static final int ROWS = 150;
 
   /** Types that Postgres keeps for itself, and that accept no input. */
@@ -41,9 +42,15 @@ class TypesIT {
           "text",
           "interval");
 
-  @ParameterizedTest(name = "schemas.enable={0} decimal.format={1}")
-  @CsvSource({"false, NUMERIC", "false, BASE64", "true, BASE64", "true, NUMERIC"})
-  void everyValueArrivesExact(String schemas, String decimals) {
+  @ParameterizedTest(name = "{0} schemas.enable={1} decimal.format={2}")
+  @CsvSource({
+    STOCK + ", false, NUMERIC",
+    STOCK + ", false, BASE64",
+    STOCK + ", true, BASE64",
+    STOCK + ", true, NUMERIC",
+    "io.pgsluice.json.FastJsonConverter, false, NUMERIC"
+  })
+  void everyValueArrivesExact(String converter, String schemas, String decimals) {
     System.out.println("Generating values with -Dseed=" + SEED);
     Values values = new Values(SEED + schemas.hashCode() + decimals.hashCode());
     List<String> types = values.types();
@@ -77,13 +84,19 @@ class TypesIT {
               Map.of(
                   "chunk.rows",
                   "20",
+                  "key.converter",
+                  converter,
+                  "value.converter",
+                  converter,
                   "key.converter.schemas.enable",
                   schemas,
                   "value.converter.schemas.enable",
                   schemas,
                   "value.converter.decimal.format",
                   decimals));
-      replication.sinkConfig().put("value.converter.schemas.enable", schemas);
+      replication
+          .sinkConfig()
+          .putAll(Map.of("value.converter", converter, "value.converter.schemas.enable", schemas));
       replication.start();
       replication.awaitEqual();
 

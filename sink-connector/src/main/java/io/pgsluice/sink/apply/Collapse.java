@@ -5,7 +5,7 @@ import io.pgsluice.model.Key;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -21,7 +21,7 @@ final class Collapse {
   record Version(Row row, Key origin, long sequence, boolean deleted, boolean bare) {}
 
   private final TableDefinition definition;
-  private final Map<Key, Version> versions = new HashMap<>();
+  private final Map<Key, Version> versions = new LinkedHashMap<>();
   private long weight;
 
   Collapse(TableDefinition definition) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Connect stores an offset only when all earlier records are in Kafka, so that barrier is too.
  */
 public final class Outbox {
-  private static final long BUDGET = 24 << 20;
+  private static final long BUDGET = 12 << 20;
   private static final int MOST_PER_POLL = 2048;
   private static final long POLL_MILLIS = 200;
 
