@@ -30,7 +30,8 @@ final class AvroNames {
       while (!field.equals(column.name()) && !taken.add(field)) {
         field += "_" + Digest.of(column.name(), 4);
       }
-      fields.add(field);
+      // Interned, as parsers intern the names that they read, so that lookups compare by identity.
+      fields.add(field.intern());
     }
     return fields;
   }

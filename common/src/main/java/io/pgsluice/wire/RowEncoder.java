@@ -11,7 +11,6 @@ import io.pgsluice.type.ValueCodec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +89,7 @@ public final class RowEncoder {
         plain ? null : Json.write(new Notes(exactBefore, exactAfter, unchanged, oldKey, newKey));
     Commit commit = change.commit();
     Struct source =
-        struct(
+        new FilledStruct(
             RowSchemas.SOURCE_SCHEMA,
             prefix,
             definition.table().schema(),
@@ -98,7 +97,7 @@ public final class RowEncoder {
             commit.epochMillis(),
             change.op() == Op.READ ? null : commit.xid(),
             commit.lsn().value());
-    return struct(
+    return new FilledStruct(
         schemas.envelope(),
         before,
         after,
@@ -123,17 +122,6 @@ public final class RowEncoder {
         }
       }
     }
-    return struct(schemas.row(), values);
-  }
-
-  private static Struct struct(Schema schema, @Nullable Object... values) {
-    Struct struct = new Struct(schema);
-    List<Field> fields = schema.fields();
-    for (int i = 0; i < values.length; i++) {
-      if (values[i] != null) {
-        struct.put(fields.get(i), values[i]);
-      }
-    }
-    return struct;
+    return new FilledStruct(schemas.row(), values);
   }
 }

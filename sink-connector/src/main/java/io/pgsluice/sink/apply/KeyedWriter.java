@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Merges changes into a keyed table. */
 public final class KeyedWriter implements TableWriter {
-  private static final long SLICE_WEIGHT = 2 << 20;
+  private static final long SLICE_WEIGHT = 8 << 20;
 
   private final Session session;
   private final TargetTable table;

@@ -32,10 +32,16 @@ public final class Epochs {
     NOTHING_STAGED
   }
 
+  private static final long TIDY_BYTES = 128 << 20;
+
+  /** What an epoch's own bookkeeping counts for, so that small ones are tidied after too. */
+  private static final long EPOCH_BYTES = 2 << 20;
+
   private final SinkConfig config;
   private final String prefix;
   private final Definitions definitions = new Definitions();
   private Position position = Position.NONE;
+  private long turnover;
 
   public Epochs(SinkConfig config, String prefix) {
     this.config = config;
@@ -67,7 +73,11 @@ public final class Epochs {
   /**
    * Purges what replaced runs left half sent, unless a barrier for it may be waiting, and vacuums.
    */
-  public void tidy(Session session) {
+  public void tidyIfDue(Session session) {
+    if (turnover < TIDY_BYTES) {
+      return;
+    }
+    turnover = 0;
     StagedData stage = new StagedData(session, config.name());
     if (!position.runs().isEmpty() && stage.barriers(ControlRecords.topic(prefix)).isEmpty()) {
       stage.purgeOrphans(prefix, position.runs().get(position.runs().size() - 1).run());
@@ -95,6 +105,7 @@ public final class Epochs {
     moved.add(new Partition(ControlRecords.topic(prefix), 0));
     stage.mark(moved);
     fence.advance(epoch.end(), epoch.asOfMillis());
+    turnover += EPOCH_BYTES + taken.stream().mapToLong(Barrier::bytes).sum();
     return epoch.end();
   }
 

@@ -73,7 +73,13 @@ public record TargetTable(TableName name, List<String> columns, TableDefinition 
       body.add(column(i) + " " + types.get(i) + (definition.key().contains(i) ? " not null" : ""));
     }
     bookkeeping().forEach((column, type) -> body.add(column + " " + type));
-    return "create table " + sql() + " (" + body + ")";
+    // Room on each page lets an update stay on it, which spares the indexes.
+    return "create table "
+        + sql()
+        + " ("
+        + body
+        + ")"
+        + (definition.keyed() ? " with (fillfactor = 90)" : "");
   }
 
   public String indexSql() {

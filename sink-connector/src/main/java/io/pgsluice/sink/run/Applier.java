@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 public final class Applier {
   private static final long AWAIT_ROWS_MILLIS = 20;
   private static final long AWAIT_BARRIERS_MILLIS = 1000;
-  private static final long VACUUM_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final SinkConfig config;
   private final Epochs epochs;
@@ -24,7 +23,6 @@ public final class Applier {
   private final Semaphore staged = new Semaphore(0);
   private volatile boolean stopped;
   private volatile @Nullable Throwable failure;
-  private long vacuumedNanos = System.nanoTime();
 
   public Applier(SinkConfig config, String prefix) {
     this.config = config;
@@ -79,7 +77,7 @@ public final class Applier {
     staged.drainPermits();
     Epochs.Outcome outcome = epochs.applyNext(target.get());
     if (outcome == Epochs.Outcome.APPLIED) {
-      tidy();
+      epochs.tidyIfDue(target.get());
       TimeUnit.NANOSECONDS.sleep(
           started
               + config.settings().get(SinkConfig.COMMIT_INTERVAL).toNanos()
@@ -89,13 +87,6 @@ public final class Applier {
       staged.tryAcquire(
           outcome == Epochs.Outcome.ROWS_AWAITED ? AWAIT_ROWS_MILLIS : AWAIT_BARRIERS_MILLIS,
           TimeUnit.MILLISECONDS);
-    }
-  }
-
-  private void tidy() {
-    if (System.nanoTime() - vacuumedNanos > VACUUM_NANOS) {
-      epochs.tidy(target.get());
-      vacuumedNanos = System.nanoTime();
     }
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Connect stores an offset only when all earlier records are in Kafka, so that barrier is too.
  */
 public final class Outbox {
-  private static final long BUDGET = 12 << 20;
+  private static final long BUDGET = 8 << 20;
   private static final int MOST_PER_POLL = 2048;
   private static final long POLL_MILLIS = 200;
 
@@ -110,8 +110,12 @@ public final class Outbox {
     List<SourceRecord> polled = new ArrayList<>();
     while (barrierReady()) {
       Closed closed = barriers.remove();
-      handedOver = closed.resumePoint();
-      offset = closed.resumePoint().toOffset();
+      ResumePoint point = closed.resumePoint();
+      offset =
+          handedOver != null && handedOver.tables().equals(point.tables())
+              ? point.toOffsetLike(offset)
+              : point.toOffset();
+      handedOver = point;
       Struct value = ControlRecords.of(closed.tally().complete(closed.barrier()));
       polled.add(new SourceRecord(source, offset, controlTopic, 0, value.schema(), value));
     }

@@ -10,7 +10,7 @@ import java.util.Set;
  */
 final class KeyQueue {
   /** The queue is part of every resume point. */
-  private static final int MAX_CHARS = 128 << 10;
+  private static final int MAX_CHARS = 32 << 10;
 
   private final Set<Key> keys = new LinkedHashSet<>();
   private long chars;

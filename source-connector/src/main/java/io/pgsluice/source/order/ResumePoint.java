@@ -1,5 +1,7 @@
 package io.pgsluice.source.order;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Lsn;
@@ -14,6 +16,7 @@ import java.util.Map;
  */
 public record ResumePoint(String history, Lsn position, List<TableProgress> tables) {
   private static final int VERSION = 1;
+  private static final int MAX_TABLES_CHARS = 800_000;
 
   public static ResumePoint first(String systemId, Lsn slotPosition) {
     return new ResumePoint(systemId + ":" + slotPosition, slotPosition, List.of());
@@ -34,15 +37,26 @@ public record ResumePoint(String history, Lsn position, List<TableProgress> tabl
   }
 
   public Map<String, Object> toOffset() {
+    String json = Json.write(tables);
+    // Connect only logs an offset that is too large to store, and the slot would never advance.
+    if (json.length() > MAX_TABLES_CHARS) {
+      throw SluiceException.fatal(
+          "The progress of "
+              + tables.size()
+              + " tables does not fit in one of Connect's offsets. Split the tables among several"
+              + " sources, each with a topic.prefix of its own");
+    }
+    return offset(json);
+  }
+
+  /** The same as {@link #toOffset}, given an offset whose tables are known to be this one's. */
+  public Map<String, Object> toOffsetLike(Map<String, ?> earlier) {
+    return offset(requireNonNull(earlier.get("tables")));
+  }
+
+  private Map<String, Object> offset(Object tablesJson) {
     return Map.of(
-        "version",
-        VERSION,
-        "history",
-        history,
-        "lsn",
-        position.toString(),
-        "tables",
-        Json.write(tables));
+        "version", VERSION, "history", history, "lsn", position.toString(), "tables", tablesJson);
   }
 
   public boolean onServer(String systemId) {

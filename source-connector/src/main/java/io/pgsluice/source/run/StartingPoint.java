@@ -7,8 +7,6 @@ import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Slot;
-import io.pgsluice.source.table.Topics;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -38,11 +36,16 @@ final class StartingPoint {
             });
     Optional<ResumePoint> stored = known.get();
     stored.ifPresent(point -> checkUnbroken(point, slot, systemId, config));
-    // The publication comes first: the log from before it existed cannot be decoded.
-    boolean published =
-        new Publisher(config, new Topics(config.prefix(), Map.of())).ensurePublication(session);
+    boolean published = Publisher.publicationExists(session, config);
     if (stored.isPresent()) {
+      if (!published) {
+        throw SluiceException.fatal("Publication " + config.publication() + " is gone." + RESET);
+      }
       return stored.get();
+    }
+    // The publication comes first: the log from before it existed cannot be decoded.
+    if (!published) {
+      Publisher.createPublication(session, config);
     }
     if (slot.isEmpty()) {
       LOG.info(
@@ -53,7 +56,7 @@ final class StartingPoint {
       throw SluiceException.retriable("Another session is still creating slot " + config.slot());
     }
     return ResumePoint.first(
-        systemId, (published ? slot.get().skipToNow(session) : slot.get()).confirmed());
+        systemId, (published ? slot.get() : slot.get().skipToNow(session)).confirmed());
   }
 
   private static void checkUnbroken(

@@ -30,13 +30,12 @@ public final class Publisher {
     this.topics = topics;
   }
 
-  /** Creates the publication if it is missing, and returns whether it was. */
-  public boolean ensurePublication(Session session) {
-    if (Publication.find(session, config.publication()).isPresent()) {
-      return false;
-    }
+  public static boolean publicationExists(Session session, SourceConfig config) {
+    return Publication.find(session, config.publication()).isPresent();
+  }
+
+  public static void createPublication(Session session, SourceConfig config) {
     Publication.create(session, config.publication());
-    return true;
   }
 
   /** Mends what it may, and returns the selected tables. The session must have a lock timeout. */

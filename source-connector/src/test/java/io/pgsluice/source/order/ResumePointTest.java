@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.model.Json;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.table.Fingerprint;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -50,6 +52,23 @@ class ResumePointTest {
                             false,
                             List.of(new Key(List.of("6"))))))));
     assertThat(ResumePoint.fromOffset(point.toOffset())).isEqualTo(point);
+  }
+
+  @Test
+  void refusesMoreTablesThanAnOffsetHolds() {
+    TableProgress table =
+        new TableProgress(
+            new TableName("public", "order_lines"),
+            "shop.public.order_lines",
+            new Fingerprint("0123456789abcdef", 123_456, "01234567"),
+            0,
+            TableProgress.Status.LOADED,
+            null);
+    assertThat(
+            Json.write(new ResumePoint("h", Lsn.ZERO, Collections.nCopies(4000, table)).toOffset()))
+        .hasSizeLessThan(1 << 20);
+    assertThatThrownBy(new ResumePoint("h", Lsn.ZERO, Collections.nCopies(5000, table))::toOffset)
+        .hasMessageContaining("Split the tables");
   }
 
   @Test
