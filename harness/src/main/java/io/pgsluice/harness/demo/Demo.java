@@ -1,5 +1,6 @@
 package io.pgsluice.harness.demo;
 
+import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
 import io.pgsluice.harness.stack.Replication;
@@ -48,7 +49,8 @@ public final class Demo {
       System.out.println(
           "This is no terminal, so the stack stops now. In one it stays up until you press Enter.");
     } else {
-      System.console().readLine("Press Enter or Ctrl-C to stop and remove everything. ");
+      requireNonNull(System.console())
+          .readLine("Press Enter or Ctrl-C to stop and remove everything. ");
     }
     System.exit(0);
   }
