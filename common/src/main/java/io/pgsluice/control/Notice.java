@@ -3,8 +3,6 @@ package io.pgsluice.control;
 import io.pgsluice.model.TableName;
 
 /**
- * Says why a table waits.
- *
- * @param interrupted whether its changes have a gap, so that a copy stands still until a new read
+ * Tells a sink where a table stands at the source. {@code reason} says why it waits, if it does.
  */
-public record Notice(TableName table, String topic, String reason, boolean interrupted) {}
+public record Notice(TableName table, String topic, TableStatus status, String reason) {}

@@ -37,6 +37,18 @@ public record TableDefinition(
     return new Key(List.of(cells));
   }
 
+  /**
+   * What tells a keyless row from others. Generated columns are left out, since an old row may lack
+   * them.
+   */
+  public Row identityOf(Row row) {
+    @Nullable String[] cells = row.copyOfCells();
+    for (int i = 0; i < cells.length; i++) {
+      cells[i] = columns.get(i).generated() ? null : cells[i];
+    }
+    return Row.of(cells);
+  }
+
   /** A row that holds this key and nothing else. */
   public Row rowOf(Key value) {
     @Nullable String[] cells = new String[columns.size()];

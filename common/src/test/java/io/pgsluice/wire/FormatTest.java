@@ -8,6 +8,7 @@ import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.Span;
+import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Commit;
@@ -79,7 +80,7 @@ class FormatTest {
              "spans":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","partition":1,"lastOffset":2,"records":3}],
              "reads":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","read":"r1_1","definition":"d1",
                "previous":{"run":"r1","number":3},"snapshot":{"xmax":9,"running":[8]},"estimatedRows":-1,"last":true}],
-             "notices":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","reason":"why","interrupted":true}]}\
+             "notices":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","status":"INTERRUPTED","reason":"why"}]}\
             """),
         definition -> {},
         barriers::add);
@@ -105,7 +106,7 @@ class FormatTest {
                         new Snapshot(9, Set.of(8L)),
                         -1,
                         true)),
-                List.of(new Notice(TABLE, "p.public.t", "why", true))));
+                List.of(new Notice(TABLE, "p.public.t", TableStatus.INTERRUPTED, "why"))));
   }
 
   @Test

@@ -4,7 +4,9 @@ import static io.pgsluice.harness.TestStack.awaitReason;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgsluice.harness.stack.Replication;
+import io.pgsluice.harness.stack.Workload;
 import io.pgsluice.postgres.Session;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -88,6 +90,9 @@ class SourceIT {
               "select pg_create_logical_replication_slot('pgsluice_' || current_database(),"
                   + " 'pgoutput')");
       replication.source().execute("insert into items values (3, 'c')");
+      replication
+          .source()
+          .execute("create publication pgsluice_" + replication.name() + " for table items");
       replication.start();
       replication.awaitEqual();
     }
@@ -166,6 +171,39 @@ class SourceIT {
           .source()
           .execute("update wide set id = -id; delete from words where size::size = 'large'");
       replication.awaitEqual();
+    }
+  }
+
+  @Test
+  void busyKeylessTableIsRead() {
+    try (Replication replication =
+        TestStack.replication(
+            "create table history (n int); alter table history replica identity full; insert into"
+                + " history select generate_series(1, 20000)")) {
+      String change =
+          "set synchronous_commit = off; insert into history values (1); delete from history where"
+              + " ctid = (select ctid from history limit 1)";
+      try (Workload writes =
+          new Workload(TestStack.STACK.source().connect(replication.name()), () -> change)) {
+        replication.start();
+        TestStack.awaitRows(
+            replication, "select state from pgsluice._sluice_tables", "(streaming)");
+        assertThat(writes.transactions()).isPositive();
+      }
+      replication.awaitEqual();
+    }
+  }
+
+  @Test
+  void secondSourceMayNotShareTheFirstOnesPublication() {
+    try (Replication replication = TestStack.loaded(ITEMS)) {
+      Map<String, String> second = new HashMap<>(replication.sourceConfig());
+      second.putAll(
+          Map.of("topic.prefix", "second", "publication", "pgsluice_" + replication.name()));
+      assertThat(TestStack.connect().validate(second))
+          .containsOnlyKeys("publication")
+          .asString()
+          .contains("belongs to the source with prefix " + replication.name());
     }
   }
 

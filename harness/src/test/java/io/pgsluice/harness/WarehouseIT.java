@@ -244,6 +244,22 @@ class WarehouseIT {
   }
 
   @Test
+  void sinkThatMissedATablesReadSaysSoAtTheSourcesNextStart() {
+    try (Replication replication = TestStack.loaded(TWO_TABLES)) {
+      replication.eventually(
+          () ->
+              assertThat(TestStack.connect().offsets(replication.sourceName()).toString())
+                  .contains("LOADED")
+                  .doesNotContain("UNREAD"));
+      replication
+          .target()
+          .execute("delete from pgsluice._sluice_streams where source_table = 'keyed'");
+      TestStack.restart(replication.sourceName());
+      awaitReason(replication, "keyed", "no read of it planned");
+    }
+  }
+
+  @Test
   void emptiedStageIsFilledAgainFromTheMarkers() {
     try (Replication replication = TestStack.loaded(TWO_TABLES)) {
       replication.target().execute("begin; lock pgsluice._sluice_fence");

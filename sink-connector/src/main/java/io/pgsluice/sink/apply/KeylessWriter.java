@@ -86,7 +86,7 @@ public final class KeylessWriter implements TableWriter {
                 + "(select ?::int8 as seq, found.* from unnest(?::text[], ?::int8[]) given (hash,"
                 + " copies), lateral (select tableoid as part, ctid as place from "
                 + table.sql()
-                + " where _sluice_hash = given.hash::uuid and not _sluice_deleted limit"
+                + " k where _sluice_hash = given.hash::uuid and not _sluice_deleted limit"
                 + " given.copies) found) wanted where t.ctid = wanted.place and t.tableoid ="
                 + " wanted.part",
             lastSequence,
@@ -100,11 +100,11 @@ public final class KeylessWriter implements TableWriter {
     copies.clear();
   }
 
-  /** Generated columns are left out, since an old row may lack them. */
   private String hash(Row row) {
+    Row identity = table.definition().identityOf(row);
     StringBuilder text = new StringBuilder(table.definition().id());
     for (int i = 0; i < row.size(); i++) {
-      String cell = table.definition().columns().get(i).generated() ? null : row.cell(i);
+      String cell = identity.cell(i);
       text.append(cell == null ? -1 : cell.length()).append(':').append(cell == null ? "" : cell);
     }
     return Digest.of(text.toString(), 32);

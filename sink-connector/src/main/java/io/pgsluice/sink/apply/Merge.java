@@ -67,7 +67,7 @@ final class Merge {
             + "))"
             + " insert into "
             + table.sql()
-            + " ("
+            + " as t ("
             + String.join(", ", table.allColumns())
             + ") select v.seq, v.deleted, "
             + Sql.list(

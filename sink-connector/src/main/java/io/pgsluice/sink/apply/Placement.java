@@ -151,7 +151,7 @@ public final class Placement {
     String insert =
         "insert into "
             + target.sql()
-            + " ("
+            + " as t ("
             + String.join(", ", target.allColumns())
             + ") select "
             + Sql.list(shadow.allColumns(), column -> "s." + column);

@@ -12,11 +12,14 @@ import io.pgsluice.sink.ledger.TableStates;
 import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.StagedData;
 import io.pgsluice.wire.ControlRecords;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -41,9 +44,11 @@ public final class Epochs {
   private final String prefix;
   private final Definitions definitions = new Definitions();
   private Position position = Position.NONE;
+  private final Stall stall;
   private long turnover;
 
-  public Epochs(SinkConfig config, String prefix) {
+  public Epochs(SinkConfig config, String prefix, InstantSource clock) {
+    this.stall = new Stall(clock);
     this.config = config;
     this.prefix = prefix;
   }
@@ -55,15 +60,18 @@ public final class Epochs {
       return Outcome.NOTHING_STAGED;
     }
     Map<Partition, Long> progress = stage.progress();
+    Function<Barrier, Optional<Span>> awaited =
+        barrier ->
+            spans(barrier)
+                .filter(span -> progress.getOrDefault(partition(span), 0L) <= span.lastOffset())
+                .findFirst();
     List<Barrier> complete =
-        staged.stream()
-            .takeWhile(
-                barrier ->
-                    spans(barrier)
-                        .allMatch(
-                            span -> progress.getOrDefault(partition(span), 0L) > span.lastOffset()))
-            .toList();
+        staged.stream().takeWhile(barrier -> awaited.apply(barrier).isEmpty()).toList();
     if (complete.isEmpty()) {
+      Span span = awaited.apply(staged.get(0)).orElseThrow();
+      stall
+          .check(span, progress.getOrDefault(partition(span), 0L))
+          .ifPresent(new Fence(session, config.name(), prefix)::report);
       return Outcome.ROWS_AWAITED;
     }
     position = session.transaction(() -> apply(stage, complete));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
+import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.sink.apply.Diverged;
@@ -91,10 +92,23 @@ final class TableEpoch {
   }
 
   private void take(Notice notice) {
-    if (notice.interrupted()) {
+    if (notice.status() == TableStatus.INTERRUPTED) {
       interrupt(notice.reason());
+    } else if (notice.status() == TableStatus.LOADED && !state.awaitsPlacement()) {
+      dropRead();
+      if (!state.current()) {
+        needsRead("The source has no read of it planned.");
+      }
     } else if (!state.current() && state.loading() == null) {
       state = state.withReason(notice.reason());
+    }
+  }
+
+  /** Keeps an earlier cause with the same remedy, which says more. */
+  private void needsRead(String cause) {
+    String remedy = Diverged.remedy(state.source());
+    if (state.reason() == null || !state.reason().endsWith(remedy)) {
+      state = state.withReason(cause + " " + remedy);
     }
   }
 
@@ -123,14 +137,9 @@ final class TableEpoch {
       }
       return true;
     }
-    boolean explained =
-        loading == null
-            && state.reason() != null
-            && state.reason().endsWith(Diverged.remedy(state.source()));
-    if (step.last() && (loading == null || known) && !explained) {
+    if (step.last() && (loading == null || known)) {
       dropRead();
-      state =
-          state.withReason("Part of its read never arrived. " + Diverged.remedy(state.source()));
+      needsRead("Part of its read never arrived.");
     }
     return false;
   }

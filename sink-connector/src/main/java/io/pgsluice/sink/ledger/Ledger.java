@@ -17,7 +17,7 @@ public final class Ledger {
       create table pgsluice._sluice_format (version int primary key);
       create table pgsluice._sluice_fence (
         sink text, prefix text, generation bigint not null default 0, position text,
-        as_of timestamptz, applied_at timestamptz, primary key (sink, prefix));
+        as_of timestamptz, applied_at timestamptz, awaiting text, primary key (sink, prefix));
       create table pgsluice._sluice_loads (
         sink text, topic text, partition int, next_offset bigint not null,
         primary key (sink, topic, partition));
@@ -38,7 +38,7 @@ public final class Ledger {
       create index on pgsluice._sluice_stage (sink, run, batch);
       create view pgsluice._sluice_tables as
         select sink, prefix, source_schema, source_table, target_schema, target_table,
-          state, reason, rows_read, rows_estimated,
+          state, coalesce(reason, awaiting) as reason, rows_read, rows_estimated,
           case when state = 'streaming' then as_of end as as_of,
           case when state = 'streaming' then greatest(now() - as_of, '0') end as lag
         from pgsluice._sluice_streams join pgsluice._sluice_fence using (sink, prefix);

@@ -26,7 +26,7 @@ public final class Applier {
 
   public Applier(SinkConfig config, String prefix) {
     this.config = config;
-    this.epochs = new Epochs(config, prefix);
+    this.epochs = new Epochs(config, prefix, InstantSource.system());
     this.target = TargetSessions.holder(config);
   }
 

@@ -49,6 +49,19 @@ public final class Outbox {
       this.outgoing = record;
     }
 
+    /**
+     * In exactly-once mode Connect acknowledges equal records, such as two tombstones, only once.
+     */
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(this);
+    }
+
     private static @Nullable Schema schema(@Nullable Struct struct) {
       return struct == null ? null : struct.schema();
     }

@@ -12,13 +12,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the changes of one table that were emitted while a snapshot might still miss them.
  *
- * <p>Once {@link #settled}, every emitted change that a later snapshot cannot see is in here. That
- * holds because it first waits out the transactions that wrote before it started.
+ * <p>Once {@link #settled}, it knows every emitted transaction that a later snapshot cannot see.
+ * That holds because it first waits out the transactions that wrote before it started.
  */
 final class Journal {
   private static final long MAX_WEIGHT = 16 << 20;
@@ -26,6 +27,10 @@ final class Journal {
   private final SourceTable table;
   private final TableReader reader;
   private final List<Change> changes = new ArrayList<>();
+
+  /** Transactions whose changes were too many to keep. */
+  private final Set<Long> forgotten = new HashSet<>();
+
   private long weight;
   private @Nullable CompletableFuture<Writers> asked;
   private @Nullable Set<String> earlierWriters;
@@ -38,15 +43,16 @@ final class Journal {
   }
 
   void add(Change change) {
-    if (!overflowed()) {
-      changes.add(change);
-      weight += change.weight();
+    if (forgotten.contains(change.commit().xid())) {
+      return;
     }
-  }
-
-  /** An overflowed journal is of no use: drop what was read under it, and start another. */
-  boolean overflowed() {
-    return weight > MAX_WEIGHT;
+    changes.add(change);
+    weight += change.weight();
+    if (weight > MAX_WEIGHT) {
+      changes.forEach(kept -> forgotten.add(kept.commit().xid()));
+      changes.clear();
+      weight = 0;
+    }
   }
 
   boolean settled() {
@@ -74,17 +80,21 @@ final class Journal {
     }
   }
 
+  /** Whether all that the snapshot missed is still here. If not, its rows must be read again. */
+  boolean canPatch(Snapshot snapshot) {
+    return forgotten.stream().allMatch(snapshot::sees);
+  }
+
   List<Change> missedBy(Snapshot snapshot) {
     return changes.stream().filter(change -> !snapshot.sees(change.commit().xid())).toList();
   }
 
-  /** Forgets what the snapshots in use and all future ones see. */
+  /** Drops what the snapshots in use and all future ones see. */
   void prune(List<Snapshot> inUse) {
-    changes.removeIf(
-        change -> {
-          long xid = change.commit().xid();
-          return latest().sees(xid) && inUse.stream().allMatch(snapshot -> snapshot.sees(xid));
-        });
+    Predicate<Long> seenByAll =
+        xid -> latest().sees(xid) && inUse.stream().allMatch(snapshot -> snapshot.sees(xid));
+    changes.removeIf(change -> seenByAll.test(change.commit().xid()));
+    forgotten.removeIf(seenByAll);
     weight = changes.stream().mapToLong(Change::weight).sum();
   }
 }

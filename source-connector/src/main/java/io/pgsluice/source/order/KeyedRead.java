@@ -30,8 +30,12 @@ final class KeyedRead implements TableRead {
       return chunk.isDone() ? chunk.join().snapshot() : floor;
     }
 
-    boolean ready(OpenBatch batch) {
-      return chunk.isDone() && batch.passed(chunk.join().watermark());
+    boolean spoilt(Journal changes) {
+      return chunk.isDone() && !changes.canPatch(snapshot());
+    }
+
+    boolean ready(OpenBatch batch, Journal changes) {
+      return chunk.isDone() && !spoilt(changes) && batch.passed(chunk.join().watermark());
     }
   }
 
@@ -98,14 +102,13 @@ final class KeyedRead implements TableRead {
     if (lastStep == null) {
       step(batch, false);
     }
-    if (journal != null && journal.overflowed()) {
-      cancel();
-    }
+
     Journal changes = journal == null ? new Journal(table, reader) : journal;
     journal = changes;
     if (!changes.settled()) {
       return false;
     }
+    retakeWhatCannotBePatched(changes);
     advanceRanges(batch, changes, lanes);
     advanceQueue(batch, changes);
     if (rangesDone && queue.empty()) {
@@ -134,13 +137,23 @@ final class KeyedRead implements TableRead {
     journal = null;
   }
 
+  private void retakeWhatCannotBePatched(Journal changes) {
+    for (int left = ranges.size(); left > 0; left--) {
+      RangeQuery next = ranges.removeFirst();
+      ranges.addLast(next.query().spoilt(changes) ? query(next.range(), changes) : next);
+    }
+    if (keyQuery != null && keyQuery.query().spoilt(changes)) {
+      keyQuery = null;
+    }
+  }
+
   private void advanceRanges(OpenBatch batch, Journal changes, int lanes) {
     if (rangesDone) {
       return;
     }
     RangePlan planner = plan == null ? new RangePlan(table, reader, after, chunkRows) : plan;
     plan = planner;
-    if (!ranges.isEmpty() && ranges.getFirst().query().ready(batch)) {
+    if (!ranges.isEmpty() && ranges.getFirst().query().ready(batch, changes)) {
       RangeQuery first = ranges.removeFirst();
       Chunk chunk = first.query().chunk().join();
       planner.learn(chunk);
@@ -161,7 +174,7 @@ final class KeyedRead implements TableRead {
 
   private void advanceQueue(OpenBatch batch, Journal changes) {
     KeyQuery asked = keyQuery;
-    if (asked != null && asked.query().ready(batch)) {
+    if (asked != null && asked.query().ready(batch, changes)) {
       Chunk chunk = asked.query().chunk().join();
       PatchedChunk patched = emit(batch, changes, chunk);
       if (chunk.complete()) {

@@ -7,17 +7,18 @@ import io.pgsluice.model.Change;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.Snapshot;
+import io.pgsluice.source.read.ReadAborted;
 import io.pgsluice.source.read.Scan;
 import io.pgsluice.source.read.TableReader;
 import io.pgsluice.source.table.SourceTable;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a keyless table under one snapshot, which it sends along: the sink adds the changes that
- * the snapshot does not see. So it must begin before the first of those, and end after the last of
- * the others.
+ * Reads a keyless table under one snapshot, which it sends along: the sink adds the later changes
+ * that the snapshot does not see. So it must end after the last change that the snapshot does see.
  */
 final class KeylessRead implements TableRead {
   private final SourceTable table;
@@ -25,7 +26,9 @@ final class KeylessRead implements TableRead {
   private final String id;
   private @Nullable Journal journal;
   private @Nullable Scan scan;
+  private @Nullable ScanPatch patch;
   private @Nullable BatchId lastStep;
+  private boolean truncated;
 
   KeylessRead(SourceTable table, TableReader reader, String id) {
     this.table = table;
@@ -37,9 +40,8 @@ final class KeylessRead implements TableRead {
   public void observe(Change change) {
     if (journal != null) {
       journal.add(change);
-    } else if (change.op() == Op.TRUNCATE && scan != null) {
-      scan.abort("it was truncated");
     }
+    truncated |= scan != null && change.op() == Op.TRUNCATE;
   }
 
   @Override
@@ -49,14 +51,17 @@ final class KeylessRead implements TableRead {
 
   @Override
   public boolean advance(OpenBatch batch, int lanes) {
-    if (lastStep == null) {
+    if (truncated) {
+      throw new CompletionException(new ReadAborted("it was truncated"));
+    }
+    if (patch == null) {
       tryToBegin(batch);
       return false;
     }
     Scan running = requireNonNull(scan);
     // In this order: the watermark follows the last piece, and throws if the scan failed.
     boolean passed = running.watermark().isDone() && batch.passed(running.watermark().join());
-    Optional<List<Row>> piece = running.take();
+    Optional<List<Row>> piece = running.take().map(patch::remaining);
     boolean last = passed && piece.isEmpty();
     if (last || piece.isPresent()) {
       batch.step(table, id, lastStep, null, last);
@@ -80,11 +85,9 @@ final class KeylessRead implements TableRead {
   }
 
   private void tryToBegin(OpenBatch batch) {
-    if (journal == null || journal.overflowed()) {
-      cancel();
-      journal = new Journal(table, reader);
-    }
-    if (!journal.settled()) {
+    Journal changes = journal == null ? new Journal(table, reader) : journal;
+    journal = changes;
+    if (!changes.settled()) {
       return;
     }
     if (scan == null) {
@@ -93,15 +96,17 @@ final class KeylessRead implements TableRead {
       scan.watermark().join();
     } else if (scan.snapshot().isDone() && !batch.touches(table.name())) {
       Snapshot snapshot = scan.snapshot().join();
-      if (journal.missedBy(snapshot).isEmpty()) {
-        batch.step(table, id, null, snapshot, false);
-        lastStep = batch.id();
-        journal = null;
-      } else {
-        journal.learn(snapshot);
-        journal.prune(List.of());
+      List<Change> missed = changes.missedBy(snapshot);
+      if (!changes.canPatch(snapshot)
+          || missed.stream().anyMatch(change -> change.op() == Op.TRUNCATE)) {
         cancel();
+        return;
       }
+      patch = new ScanPatch(table.definition(), missed);
+      batch.step(table, id, null, snapshot, false);
+      batch.addRead(table.definition(), patch.additions());
+      lastStep = batch.id();
+      journal = null;
     }
   }
 }

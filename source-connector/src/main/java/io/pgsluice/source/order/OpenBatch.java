@@ -4,6 +4,7 @@ import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
+import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Commit;
 import io.pgsluice.model.Lsn;
@@ -104,7 +105,7 @@ final class OpenBatch {
   void notice(Notice notice) {
     notices.put(notice.table(), notice);
     // A sink takes notices before steps, and must not revive a read that the notice ends.
-    if (notice.interrupted()) {
+    if (notice.status() == TableStatus.INTERRUPTED) {
       steps.remove(notice.table());
     }
   }

@@ -86,7 +86,7 @@ public final class Sequencer {
     if (event instanceof LogEvent.Changed changed) {
       inTransaction = true;
       if (!tracked(changed.table().name()).observe(changed.change())) {
-        doubt(changed.table().name());
+        doubt(changed.table().name(), TrackedTable.CHANGED);
       }
       batch.add(changed.change());
     } else if (event instanceof LogEvent.Reached reached) {
@@ -94,7 +94,11 @@ public final class Sequencer {
       batch.reach(reached);
       workIfDue();
     } else {
-      doubt(((LogEvent.Lost) event).table());
+      LogEvent.Lost lost = (LogEvent.Lost) event;
+      doubt(
+          lost.table(),
+          "It is queued to be read again, since a value that the log left out could not be had: "
+              + lost.cause());
     }
   }
 
@@ -162,9 +166,9 @@ public final class Sequencer {
         : new KeylessRead(table, reader, id);
   }
 
-  private void doubt(TableName name) {
+  private void doubt(TableName name, String reason) {
     TrackedTable table = tracked(name);
-    if (table.doubt(batch.position())) {
+    if (table.doubt(batch.position(), reason)) {
       busy.add(table);
       lookAgain.run();
     }

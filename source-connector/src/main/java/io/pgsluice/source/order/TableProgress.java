@@ -1,6 +1,7 @@
 package io.pgsluice.source.order;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.table.Fingerprint;
@@ -13,17 +14,8 @@ public record TableProgress(
     String topic,
     Fingerprint fingerprint,
     int generation,
-    Status status,
+    TableStatus status,
     @Nullable Bookmark read) {
-
-  /** What a sink has of the table. */
-  public enum Status {
-    /** It awaits a read. A copy from an earlier one still gets every change. */
-    UNREAD,
-    /** It awaits a read, and its changes have a gap. */
-    INTERRUPTED,
-    LOADED
-  }
 
   /**
    * Where a keyed read stands.

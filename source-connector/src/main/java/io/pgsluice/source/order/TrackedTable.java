@@ -3,6 +3,7 @@ package io.pgsluice.source.order;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.control.Notice;
+import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
@@ -17,6 +18,8 @@ import org.slf4j.LoggerFactory;
  * One table through a run: whether it needs a read, and what a sink has yet to be told about it.
  */
 final class TrackedTable {
+  static final String CHANGED =
+      "It changed in a way that the log does not carry, and is queued to be read again.";
   private static final Logger LOG = LoggerFactory.getLogger(TrackedTable.class);
 
   private TableProgress progress;
@@ -36,7 +39,7 @@ final class TrackedTable {
             table.definition().topic(),
             table.fingerprint(),
             table.generation(),
-            TableProgress.Status.UNREAD,
+            TableStatus.UNREAD,
             null));
   }
 
@@ -60,14 +63,16 @@ final class TrackedTable {
       }
     } else if (!before.fingerprint().describesSameRows(now.fingerprint())
         || (earlier != null && earlier.problem() != null)) {
-      interrupt();
+      needsRead(true, CHANGED);
     } else if (before.generation() != now.generation()) {
-      needsRead(
-          before.status() == TableProgress.Status.INTERRUPTED, "It is queued to be read again.");
+      needsRead(before.status() == TableStatus.INTERRUPTED, "It is queued to be read again.");
     } else if (before.read() != null) {
       read = resume.apply(before.read());
-    } else if (earlier == null && before.status() != TableProgress.Status.LOADED) {
-      needsRead(before.status() == TableProgress.Status.INTERRUPTED, "It is queued to be read.");
+    } else if (earlier == null && before.status() != TableStatus.LOADED) {
+      needsRead(before.status() == TableStatus.INTERRUPTED, "It is queued to be read.");
+    } else if (earlier == null) {
+      // A run that died before its offset was stored may have left a sink waiting for a read.
+      notice = new Notice(now.name(), progress.topic(), TableStatus.LOADED, "");
     }
     if (readableFrom == null) {
       readableFrom = lookPosition;
@@ -80,13 +85,14 @@ final class TrackedTable {
   }
 
   /** The log showed that the table changed. Returns whether that calls for another look. */
-  boolean doubt(Lsn position) {
+  boolean doubt(Lsn position, String reason) {
     boolean known =
-        progress.status() == TableProgress.Status.INTERRUPTED
+        progress.status() == TableStatus.INTERRUPTED
             && read == null
             && (readableFrom == null || position.before(readableFrom));
     if (!known) {
-      interrupt();
+      LOG.warn("Table {} waits. {}", name(), reason);
+      needsRead(true, reason);
     }
     return !known;
   }
@@ -102,7 +108,7 @@ final class TrackedTable {
 
   /** Whether it has a read to start or to go on with. */
   boolean readable(Lsn position) {
-    return progress.status() != TableProgress.Status.LOADED
+    return progress.status() != TableStatus.LOADED
         && table != null
         && table.problem() == null
         && readableFrom != null
@@ -120,7 +126,7 @@ final class TrackedTable {
   void loaded() {
     LOG.info("Read {}", progress.table());
     dropRead();
-    setStatus(TableProgress.Status.LOADED);
+    setStatus(TableStatus.LOADED);
   }
 
   /** The read starts over after the next look. */
@@ -135,7 +141,7 @@ final class TrackedTable {
    * run, so a gap is told again until {@code fresh}.
    */
   void tell(OpenBatch batch, boolean fresh) {
-    if (notice != null && (fresh || notice.interrupted())) {
+    if (notice != null && (fresh || notice.status() == TableStatus.INTERRUPTED)) {
       batch.notice(notice);
       notice = fresh ? null : notice;
     }
@@ -144,9 +150,7 @@ final class TrackedTable {
   /** Whether the sequencer has nothing to do for it until the next look or doubt. */
   boolean atRest() {
     return notice == null
-        && (progress.status() == TableProgress.Status.LOADED
-            || table == null
-            || table.problem() != null);
+        && (progress.status() == TableStatus.LOADED || table == null || table.problem() != null);
   }
 
   boolean forgettable() {
@@ -169,19 +173,14 @@ final class TrackedTable {
             read.bookmark().orElse(null));
   }
 
-  private void interrupt() {
-    needsRead(
-        true, "It changed in a way that the log does not carry, and is queued to be read again.");
-  }
-
   private void needsRead(boolean interrupted, String reason) {
     dropRead();
-    setStatus(interrupted ? TableProgress.Status.INTERRUPTED : TableProgress.Status.UNREAD);
+    setStatus(interrupted ? TableStatus.INTERRUPTED : TableStatus.UNREAD);
     readableFrom = null;
-    notice = new Notice(progress.table(), progress.topic(), reason, interrupted);
+    notice = new Notice(progress.table(), progress.topic(), progress.status(), reason);
   }
 
-  private void setStatus(TableProgress.Status status) {
+  private void setStatus(TableStatus status) {
     progress =
         new TableProgress(
             progress.table(),

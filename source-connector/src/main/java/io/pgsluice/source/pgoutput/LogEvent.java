@@ -18,5 +18,5 @@ public sealed interface LogEvent {
   record Reached(Lsn position, long commitMillis) implements LogEvent {}
 
   /** A change of this table could not be completed, so the table must be read again. */
-  record Lost(TableName table) implements LogEvent {}
+  record Lost(TableName table, String cause) implements LogEvent {}
 }

@@ -92,7 +92,7 @@ public final class Completer {
         throw e.during("Cannot complete a change of " + table.name());
       }
       // The table or an expression is no longer what it was at the time of the change.
-      places.forEach(i -> completed.put(i, new LogEvent.Lost(table.name())));
+      places.forEach(i -> completed.put(i, new LogEvent.Lost(table.name(), e.reason())));
     }
   }
 
@@ -145,12 +145,16 @@ public final class Completer {
         changes.stream().map(Change::newRow).filter(row -> hasAll(row, inputs)).toList();
     RowBuffer buffer = new RowBuffer(Long.MAX_VALUE);
     if (!evaluable.isEmpty()) {
-      source
-          .get()
-          .copyOut(
-              new TableQueries(table).computedCells(evaluable, inputs),
-              table.computed().size(),
-              buffer);
+      Session session = source.get();
+      session.transaction(
+          () -> {
+            // Functions that the expression calls may rely on the database's own search path.
+            session.execute("set local search_path to default");
+            return session.copyOut(
+                new TableQueries(table).computedCells(evaluable, inputs),
+                table.computed().size(),
+                buffer);
+          });
     }
     Iterator<Row> values = buffer.drain().iterator();
     List<Change> computed = new ArrayList<>();
@@ -166,7 +170,10 @@ public final class Completer {
         List<Integer> own = inputs(table, List.of(column));
         unchanged.set(
             column,
-            row == null || (!own.isEmpty() && own.stream().allMatch(change.newRow()::unchanged)));
+            row == null
+                || (!change.changesKey()
+                    && !own.isEmpty()
+                    && own.stream().allMatch(change.newRow()::unchanged)));
       }
       computed.add(change.withAfter(Row.of(cells, unchanged)));
     }

@@ -56,7 +56,7 @@ final class StartingPoint {
       throw SluiceException.retriable("Another session is still creating slot " + config.slot());
     }
     return ResumePoint.first(
-        systemId, (published ? slot.get() : slot.get().skipToNow(session)).confirmed());
+        systemId, slot.get().skipLogBefore(session, config.publication()).confirmed());
   }
 
   private static void checkUnbroken(

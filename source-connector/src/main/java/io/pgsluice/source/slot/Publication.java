@@ -11,18 +11,18 @@ import java.util.Optional;
 /**
  * An existing publication.
  *
- * @param managed whether pgsluice created it, and so may take tables out that are not selected
+ * @param mark its comment, which names the prefix of the source that created it, if one did
  * @param entries the tables in it, by OID
  */
 record Publication(
     String name,
     boolean owned,
-    boolean managed,
+    String mark,
     boolean allOperations,
     boolean viaRoot,
     boolean storedGenerated,
     Map<Long, Entry> entries) {
-  private static final String MARK = "Managed by pgsluice";
+  private static final String MARK = "Managed by pgsluice for prefix ";
 
   /** {@code listed} is false for a table that comes with its schema or with all tables. */
   record Entry(long id, TableName table, boolean listed, boolean filtered) {}
@@ -52,7 +52,7 @@ record Publication(
         .forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
     return session.first(
         """
-        select pg_has_role(pubowner, 'usage'), obj_description(oid, 'pg_publication') = ?,
+        select pg_has_role(pubowner, 'usage'), coalesce(obj_description(oid, 'pg_publication'), ''),
           pubinsert and pubupdate and pubdelete and pubtruncate, pubviaroot,
           coalesce(to_jsonb(p) ->> 'pubgencols', 's') = 's'
         from pg_publication p where pubname = ?\
@@ -61,27 +61,26 @@ record Publication(
             new Publication(
                 name,
                 row.getBoolean(1),
-                row.getBoolean(2),
+                row.getString(2),
                 row.getBoolean(3),
                 row.getBoolean(4),
                 row.getBoolean(5),
                 entries),
-        MARK,
         name);
   }
 
   /** What {@link #create} would make. */
   static Publication planned(String name) {
-    return new Publication(name, true, true, true, true, true, Map.of());
+    return new Publication(name, true, "", true, true, true, Map.of());
   }
 
-  static void create(Session session, String name) {
+  static void create(Session session, String name, String prefix) {
     session.execute(
         createSql(session, name, "")
             + " comment on publication "
             + Sql.name(name)
             + " is "
-            + Sql.literal(MARK));
+            + Sql.literal(MARK + prefix));
   }
 
   static String createSql(Session session, String name, String forTables) {
@@ -91,6 +90,11 @@ record Publication(
         + " WITH (publish_via_partition_root = true"
         + (session.majorVersion() >= 18 ? ", publish_generated_columns = stored" : "")
         + ");";
+  }
+
+  /** The prefix of the source that takes tables out of it when it does not select them. */
+  Optional<String> manager() {
+    return mark.startsWith(MARK) ? Optional.of(mark.substring(MARK.length())) : Optional.empty();
   }
 
   String alterSql(String action) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +36,7 @@ public final class Publisher {
   }
 
   public static void createPublication(Session session, SourceConfig config) {
-    Publication.create(session, config.publication());
+    Publication.create(session, config.publication(), config.prefix());
   }
 
   /** Mends what it may, and returns the selected tables. The session must have a lock timeout. */
@@ -97,7 +98,7 @@ public final class Publisher {
   }
 
   /** Each element is one transaction. */
-  private static List<String> mends(
+  private List<String> mends(
       Publication publication, List<SourceTable> tables, TableChecks checks) {
     List<String> mends = new ArrayList<>();
     Map<Long, Publication.Entry> unselected = new HashMap<>(publication.entries());
@@ -112,7 +113,7 @@ public final class Publisher {
         mends.add(publication.dropSql(table.name()));
       }
     }
-    if (publication.managed() && publication.owned()) {
+    if (publication.manager().equals(Optional.of(config.prefix())) && publication.owned()) {
       unselected.values().stream()
           .filter(Publication.Entry::listed)
           .forEach(entry -> mends.add(publication.dropSql(entry.table())));

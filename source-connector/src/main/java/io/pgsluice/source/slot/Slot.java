@@ -33,7 +33,18 @@ public record Slot(String name, boolean usableHere, boolean lost, Lsn confirmed)
                 name)));
   }
 
-  public Slot skipToNow(Session session) {
+  /**
+   * Moves the slot to now if it may be older than the publication. Only for a source that will read
+   * every table.
+   */
+  public Slot skipLogBefore(Session session, String publication) {
+    if (session.test(
+        "select age(p.xmin) > age(catalog_xmin) from pg_publication p, pg_replication_slots where"
+            + " pubname = ? and slot_name = ?",
+        publication,
+        name)) {
+      return this;
+    }
     return new Slot(
         name,
         usableHere,

@@ -114,6 +114,18 @@ final class TableChecks {
   private void publishing(SourceTable table, Consumer<String> report) {
     CatalogTable catalog = table.catalog();
     Publication.Entry entry = publication.entries().get(catalog.oid());
+    publication
+        .manager()
+        .filter(prefix -> !prefix.equals(config.prefix()))
+        .ifPresent(
+            prefix ->
+                report.accept(
+                    "The publication belongs to the source with prefix "
+                        + prefix
+                        + ". Set publication to another name, or if that source is gone run:"
+                        + " COMMENT ON PUBLICATION "
+                        + Sql.name(publication.name())
+                        + " IS NULL;"));
     if (!publication.allOperations()) {
       report.accept(
           "The publication leaves out some operations. Run: "

@@ -67,6 +67,19 @@ class OutboxTest {
   }
 
   @Test
+  void twoTombstonesOfOneKeyAreDistinctRecords() {
+    IntStream.range(0, 2)
+        .forEach(
+            i ->
+                writer.add(
+                    new BatchId("r", 0),
+                    new Change(
+                        TABLE, Op.DELETE, Row.of("1"), null, new Commit(new Lsn(15), 7, 0))));
+    writer.flush();
+    assertThat(outbox.poll()).hasSize(5).doesNotHaveDuplicates();
+  }
+
+  @Test
   void recordThatATransformDroppedFailsTheTask() {
     close(0, 10);
     outbox.acknowledge(outbox.poll().get(0), null);

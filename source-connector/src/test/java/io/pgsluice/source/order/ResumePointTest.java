@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
@@ -44,7 +45,7 @@ class ResumePointTest {
                         "p.public.t",
                         new Fingerprint("s", 3, "c"),
                         2,
-                        TableProgress.Status.UNREAD,
+                        TableStatus.UNREAD,
                         new TableProgress.Bookmark(
                             "r_1",
                             new BatchId("r", 4),
@@ -62,7 +63,7 @@ class ResumePointTest {
             "shop.public.order_lines",
             new Fingerprint("0123456789abcdef", 123_456, "01234567"),
             0,
-            TableProgress.Status.LOADED,
+            TableStatus.LOADED,
             null);
     assertThat(
             Json.write(new ResumePoint("h", Lsn.ZERO, Collections.nCopies(4000, table)).toOffset()))

@@ -1,6 +1,7 @@
 package io.pgsluice.source.order;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
@@ -19,6 +20,7 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.read.Chunk;
 import io.pgsluice.source.read.KeyRange;
+import io.pgsluice.source.read.ReadAborted;
 import io.pgsluice.source.read.Scan;
 import io.pgsluice.source.read.TableReader;
 import io.pgsluice.source.read.Writers;
@@ -38,7 +40,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The races between a chunk and the log, which a real server seldom produces on demand. */
-class KeyedReadTest {
+class TableReadTest {
   private static final SourceTable TABLE =
       SourceTable.of(
           new CatalogTable(
@@ -62,6 +64,7 @@ class KeyedReadTest {
   private final Set<String> openWriters = new HashSet<>();
   private final Deque<CompletableFuture<Chunk>> chunks = new ArrayDeque<>();
   private final List<Object> asked = new ArrayList<>();
+  private final Scan scan = new Scan();
   private final List<Row> emitted = new ArrayList<>();
   private final OpenBatch batch =
       new OpenBatch("run", new Lsn(10), new Collector(), InstantSource.fixed(Instant.EPOCH));
@@ -125,9 +128,49 @@ class KeyedReadTest {
     advance();
     read.observe(change(100, Op.UPDATE, null, Row.of("b", "x".repeat(17 << 20))));
     answer(BEFORE_100, 10, true, Row.of("b", "stale"));
+    openWriters.add("the next large transaction");
     assertThat(advance()).isFalse();
     assertThat(emitted).isEmpty();
     assertThat(asked).containsExactly(new KeyRange(null, key("z")), new KeyRange(null, key("z")));
+
+    answer(Snapshot.parse("101:101:"), 10, true, Row.of("b", "fresh"));
+    assertThat(advance()).isTrue();
+    assertThat(emitted).containsExactly(Row.of("b", "fresh"));
+  }
+
+  @Test
+  void keylessScanIsPatchedWithWhatWasEmittedBeforeItsReadBegan() {
+    KeylessRead keyless = scanning();
+    keyless.observe(change(100, Op.UPDATE, Row.of("twin", null), Row.of("renamed", null)));
+    keyless.observe(change(101, Op.CREATE, null, Row.of("brief", null)));
+    keyless.observe(change(102, Op.DELETE, Row.of("brief", null), null));
+    finishScan(Row.of("twin", null), Row.of("twin", null));
+
+    assertThat(IntStream.range(0, 3).anyMatch(i -> keyless.advance(batch, 1))).isTrue();
+    assertThat(emitted).containsExactlyInAnyOrder(Row.of("twin", null), Row.of("renamed", null));
+  }
+
+  @Test
+  void truncationEndsAKeylessReadWhoseScanHasFinished() {
+    KeylessRead keyless = scanning();
+    finishScan(Row.of("ghost", null));
+    keyless.advance(batch, 1);
+    keyless.observe(change(100, Op.TRUNCATE, null, null));
+
+    assertThatThrownBy(() -> keyless.advance(batch, 1)).hasCauseInstanceOf(ReadAborted.class);
+    assertThat(emitted).isEmpty();
+  }
+
+  private KeylessRead scanning() {
+    KeylessRead keyless = new KeylessRead(TABLE, new Reader(), "read");
+    keyless.advance(batch, 1);
+    return keyless;
+  }
+
+  private void finishScan(Row... rows) {
+    scan.snapshot().complete(BEFORE_100);
+    scan.offer(List.of(rows));
+    scan.watermark().complete(new Lsn(10));
   }
 
   private boolean advance() {
@@ -197,7 +240,7 @@ class KeyedReadTest {
 
     @Override
     public Scan scan(SourceTable table) {
-      throw new AssertionError("A keyed table is never scanned");
+      return scan;
     }
 
     private CompletableFuture<Chunk> ask(Object query) {
