@@ -41,7 +41,7 @@ public final class Catalog {
       leaves as (
         select root, json_agg(description order by oid) as descriptions from member where oid <> root group by root)
       select json_build_object('root', member.description, 'leaves', coalesce(leaves.descriptions, '[]'),
-        'partitioned', relkind = 'p', 'estimatedRows', reltuples::int8, 'owner', pg_get_userbyid(relowner),
+        'partitioned', relkind = 'p', 'estimatedRows', reltuples::int8,
         'schemaUsable', has_schema_privilege(relnamespace, 'usage'),
         'selectable', has_table_privilege(c.oid, 'select'), 'rowSecurity', row_security_active(c.oid),
         'operatorSchemas', array(select distinct nspname from pg_opclass o join pg_namespace n on n.oid = opcnamespace

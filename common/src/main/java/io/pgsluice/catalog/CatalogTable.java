@@ -19,7 +19,6 @@ public record CatalogTable(
     List<String> operatorSchemas,
     String columnVersions,
     long estimatedRows,
-    String owner,
     boolean schemaUsable,
     boolean selectable,
     boolean rowSecurity) {

@@ -14,8 +14,11 @@ public final class Spelling {
     String wanted = typed.strip().toLowerCase(Locale.ROOT);
     return names.stream()
         .filter(name -> Math.abs(name.length() - wanted.length()) <= 3)
-        .min(Comparator.comparingInt(name -> distance(wanted, name)))
-        .filter(name -> distance(wanted, name) <= Math.min(3, name.length() / 2 + 1))
+        .min(Comparator.comparingInt(name -> distance(wanted, name.toLowerCase(Locale.ROOT))))
+        .filter(
+            name ->
+                distance(wanted, name.toLowerCase(Locale.ROOT))
+                    <= Math.min(3, name.length() / 2 + 1))
         .map(name -> " Did you mean " + name + "?")
         .orElse("");
   }

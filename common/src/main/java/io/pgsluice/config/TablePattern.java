@@ -5,13 +5,15 @@ import static java.util.stream.Collectors.joining;
 import io.pgsluice.model.TableName;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A table's name or a wildcard, as settings give it. The schema defaults to {@code public}. Outside
- * double quotes {@code *} matches anything and letter case does not count.
+ * A table's name or a wildcard, as settings give it. The schema defaults to {@code public}. A name
+ * stands for itself and, as in SQL, for its lower case, unless it is in double quotes. A wildcard
+ * ignores letter case.
  */
 public final class TablePattern {
   private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^\".,\\s]++(?: ++[^\".,\\s]++)*+)";
@@ -74,6 +76,10 @@ public final class TablePattern {
     if (part.startsWith("\"")) {
       return Pattern.compile(
           part.substring(1, part.length() - 1).replace("\"\"", "\""), Pattern.LITERAL);
+    }
+    if (!part.contains("*")) {
+      return Pattern.compile(
+          Pattern.quote(part) + "|" + Pattern.quote(part.toLowerCase(Locale.ROOT)));
     }
     return Pattern.compile(
         Arrays.stream(part.split("\\*+", -1)).map(Pattern::quote).collect(joining(".*")),

@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,8 +74,10 @@ public final class Session implements AutoCloseable {
     return open(dsn, Map.of());
   }
 
-  public static Session openForReplication(Dsn dsn) {
-    return open(dsn, REPLICATION);
+  public static Session openForReplication(Dsn dsn, String applicationName) {
+    Map<String, String> required = new HashMap<>(REPLICATION);
+    required.put("ApplicationName", applicationName);
+    return open(dsn, required);
   }
 
   private static Session open(Dsn dsn, Map<String, String> required) {

@@ -64,6 +64,7 @@ class SettingsTest {
     assertThat(
             Stream.of(
                     "public orders",
+                    "public ORDERS",
                     "other orders",
                     "sales item_1",
                     "sales items",

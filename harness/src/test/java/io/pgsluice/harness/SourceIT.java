@@ -195,9 +195,11 @@ class SourceIT {
   }
 
   @Test
-  void secondSourceMayNotShareTheFirstOnesPublication() {
+  void secondSourceMayNotShareTheFirstOnesSlotOrPublication() {
     try (Replication replication = TestStack.loaded(ITEMS)) {
       Map<String, String> second = new HashMap<>(replication.sourceConfig());
+      second.put("name", "second");
+      assertThat(TestStack.connect().validate(second)).containsOnlyKeys("slot");
       second.putAll(
           Map.of("topic.prefix", "second", "publication", "pgsluice_" + replication.name()));
       assertThat(TestStack.connect().validate(second))

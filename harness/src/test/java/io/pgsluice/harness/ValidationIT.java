@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 /** What a user is told on POSTing a configuration. */
 class ValidationIT {
   private static final Pattern STATEMENT =
-      Pattern.compile("(GRANT|ALTER (ROLE|TABLE|PUBLICATION)) [^;]*;");
+      Pattern.compile("(GRANT|ALTER ROLE|ALTER TABLE|CREATE PUBLICATION) [^;]*;");
 
   @Test
   void namesEveryProblemAtOnceAndItsStatementsMendThem() {
@@ -37,13 +37,16 @@ class ValidationIT {
               "secret",
               "tables",
               "public.*, sales.orders, sales.ordrs, later.*",
+              "tables.exclude",
+              "secrts",
               "chunk.row",
               "5"));
 
       Map<String, List<String>> problems = TestStack.connect().validate(config);
 
       assertThat(problems)
-          .containsOnlyKeys("dsn", "tables", "keyless.tables", "publication", "chunk.row");
+          .containsOnlyKeys(
+              "dsn", "tables", "tables.exclude", "keyless.tables", "publication", "chunk.row");
       assertThat(text(problems, "dsn")).contains("ALTER ROLE \"newcomer\" REPLICATION;");
       assertThat(text(problems, "tables"))
           .contains(
@@ -56,16 +59,15 @@ class ValidationIT {
       assertThat(text(problems, "keyless.tables"))
           .contains("ALTER TABLE \"public\".\"loose\" REPLICA IDENTITY FULL;");
       assertThat(text(problems, "publication"))
-          .contains("GRANT \"app\" TO \"newcomer\";", "GRANT CREATE ON DATABASE");
+          .contains("REPLICA IDENTITY FULL; CREATE PUBLICATION");
       assertThat(text(problems, "chunk.row")).contains("Did you mean chunk.rows?");
 
       STATEMENT
           .matcher(problems.toString())
           .results()
           .map(statement -> statement.group())
-          .filter(sql -> !sql.contains("ADD TABLE"))
           .forEach(replication.source()::execute);
-      config.remove("chunk.row");
+      config.keySet().removeAll(List.of("chunk.row", "tables.exclude"));
       config.put("tables", "public.*, sales.orders");
       replication.start();
       replication.awaitEqual();
@@ -135,7 +137,11 @@ class ValidationIT {
   @Test
   void sinkNamesMissingRightsAndWrongSettings() {
     try (Replication replication = TestStack.replication("")) {
-      replication.target().execute("create role loader login password 'secret'");
+      replication
+          .target()
+          .execute(
+              "revoke create on schema public from public; create role loader login password"
+                  + " 'secret'");
       replication
           .sinkConfig()
           .putAll(
@@ -154,9 +160,25 @@ class ValidationIT {
       Map<String, List<String>> problems = TestStack.connect().validate(replication.sinkConfig());
 
       assertThat(problems)
-          .containsOnlyKeys("dsn", "deletes", "commit.interval", "table.public.*.target.table");
+          .containsOnlyKeys(
+              "dsn", "target.schema", "deletes", "commit.interval", "table.public.*.target.table");
       assertThat(text(problems, "dsn")).contains("GRANT CREATE ON DATABASE");
       assertThat(text(problems, "deletes")).contains("soft or hard");
+
+      STATEMENT
+          .matcher(problems.toString())
+          .results()
+          .map(statement -> statement.group())
+          .forEach(replication.target()::execute);
+      replication
+          .sinkConfig()
+          .keySet()
+          .removeAll(List.of("deletes", "commit.interval", "table.public.*.target.table"));
+      replication
+          .source()
+          .execute("create table items (id int primary key); insert into items values (1)");
+      replication.start();
+      replication.awaitEqual();
     }
   }
 

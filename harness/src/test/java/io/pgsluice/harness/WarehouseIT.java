@@ -117,6 +117,21 @@ class WarehouseIT {
   }
 
   @Test
+  void lowerCaseNameInASettingMeansOnlyTheLowerCaseTable() {
+    try (Replication replication =
+        TestStack.replication(
+            "create table \"Users\" (id int primary key); create table users (id int primary key);"
+                + " insert into \"Users\" values (1); insert into users values (2)")) {
+      replication
+          .sinkConfig()
+          .putAll(Map.of("naming", "normalized", "table.public.users.target.table", "lower_users"));
+      replication.start();
+      awaitRows(replication, "select id from users", "(1)");
+      awaitRows(replication, "select id from lower_users", "(2)");
+    }
+  }
+
+  @Test
   void sourceNamesThatCollideInOneSchemaOrAsTopicsAreKeptApart() {
     try (Replication replication =
         TestStack.replication(

@@ -32,7 +32,7 @@ public final class Kafka {
     Disk.unzip(Checkout.pluginZip(), folder.resolve("plugins"));
     Disk.write(
         folder.resolve("java.args"),
-        "-Dlog4j2.configurationFile=log4j2.properties -cp \""
+        "-Djava.io.tmpdir=. -Dlog4j2.configurationFile=log4j2.properties -cp \""
             + Disk.read(Checkout.kafkaClasspath())
             + "\"");
     Disk.write(

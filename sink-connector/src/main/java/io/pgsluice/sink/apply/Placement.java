@@ -11,7 +11,7 @@ import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.layout.ExistingTable;
 import io.pgsluice.sink.layout.Names;
 import io.pgsluice.sink.layout.TargetTable;
-import io.pgsluice.sink.ledger.Ledger;
+import io.pgsluice.sink.ledger.Schemas;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.ledger.TableStates;
 import java.util.HashSet;
@@ -42,7 +42,7 @@ public final class Placement {
         new TableName(
             names.table(definition.table()).schema(),
             "_sluice_read_" + Digest.of(states.sink() + "/" + read, 16));
-    Ledger.ensureSchema(session, name.schema());
+    Schemas.ensure(session, name.schema());
     Shadow.drop(session, name);
     session.execute(TargetTable.shadow(name, definition).createSql(session));
     return name;
@@ -137,7 +137,7 @@ public final class Placement {
     }
     TableName moved = new TableName(target.name().schema(), shadow.name().name());
     if (!moved.equals(shadow.name())) {
-      Ledger.ensureSchema(session, moved.schema());
+      Schemas.ensure(session, moved.schema());
       sql.add("alter table " + shadow.sql() + " set schema " + Sql.name(moved.schema()));
     }
     session.execute(

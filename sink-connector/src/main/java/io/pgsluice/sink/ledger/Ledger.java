@@ -2,7 +2,6 @@ package io.pgsluice.sink.ledger;
 
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
-import io.pgsluice.postgres.Sql;
 
 /**
  * Creates the sink's own tables. All sinks of a database share them, so that a table has one owner.
@@ -50,8 +49,8 @@ public final class Ledger {
     if (!exists(session)) {
       session.transaction(
           () -> {
-            ensureSchema(session, SCHEMA);
-            lockCatalog(session);
+            Schemas.ensure(session, SCHEMA);
+            Schemas.lockCatalog(session);
             if (!exists(session)) {
               session.execute(
                   TABLES + "insert into pgsluice._sluice_format values (" + FORMAT + ")");
@@ -72,21 +71,5 @@ public final class Ledger {
       throw SluiceException.fatal(
           "The tables in schema pgsluice were written by a later pgsluice. Upgrade the sink");
     }
-  }
-
-  /** Within a transaction. It looks first, since IF NOT EXISTS needs the right to create. */
-  public static void ensureSchema(Session session, String schema) {
-    String exists = "select true from pg_namespace where nspname = ?";
-    if (!session.test(exists, schema)) {
-      lockCatalog(session);
-      if (!session.test(exists, schema)) {
-        session.execute("create schema " + Sql.name(schema));
-      }
-    }
-  }
-
-  /** Keeps two sinks from creating the same object at once. */
-  private static void lockCatalog(Session session) {
-    session.execute("select pg_advisory_xact_lock(hashtext('pgsluice'))");
   }
 }

@@ -6,11 +6,19 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.ledger.Ledger;
+import io.pgsluice.sink.ledger.Schemas;
 import java.util.List;
-import java.util.Optional;
 
 /** Finds what would keep the sink from writing to its target. It changes nothing. */
 public final class TargetChecks {
+  /**
+   * Only the source knows its schemas, so {@code public} is assumed where the role can use no
+   * other.
+   */
+  private static final String ANY_WRITABLE_SCHEMA =
+      "select true from pg_namespace where nspname !~ '^(pg_|pgsluice$)' and"
+          + " has_schema_privilege(oid, 'create')";
+
   private TargetChecks() {}
 
   public static void check(SinkConfig config, Problems problems) {
@@ -28,12 +36,21 @@ public final class TargetChecks {
                 if (Ledger.exists(session)) {
                   ledger(session, problems);
                 } else {
-                  schema(session, Ledger.SCHEMA)
+                  Schemas.problem(session, Ledger.SCHEMA)
                       .ifPresent(problem -> problems.add(Settings.DSN, problem));
                 }
                 String named = config.settings().get(SinkConfig.TARGET_SCHEMA);
-                if (!named.isEmpty()) {
-                  schema(session, named)
+                if (named.isEmpty() && !session.test(ANY_WRITABLE_SCHEMA)) {
+                  Schemas.problem(session, "public")
+                      .ifPresent(
+                          problem ->
+                              problems.add(
+                                  SinkConfig.TARGET_SCHEMA,
+                                  problem
+                                      + " If no table goes there, set target.schema or create the"
+                                      + " schemas that they go to"));
+                } else if (!named.isEmpty()) {
+                  Schemas.problem(session, named)
                       .ifPresent(problem -> problems.add(SinkConfig.TARGET_SCHEMA, problem));
                 }
               } catch (SluiceException e) {
@@ -61,21 +78,5 @@ public final class TargetChecks {
     if (grants.isEmpty()) {
       Ledger.checkFormat(session);
     }
-  }
-
-  private static Optional<String> schema(Session session, String schema) {
-    return session
-        .texts(
-            """
-            select case when n.oid is null then format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user)
-              else format('GRANT USAGE, CREATE ON SCHEMA %I TO %I;', name, current_user) end
-            from (select ?::text) wanted (name) left join pg_namespace n on nspname = name
-            where not coalesce(has_schema_privilege(n.oid, 'create') and has_schema_privilege(n.oid, 'usage'),
-              has_database_privilege(current_database(), 'create'))\
-            """,
-            schema)
-        .stream()
-        .findFirst()
-        .map(grant -> "The role may not create tables in schema " + schema + ". Run: " + grant);
   }
 }

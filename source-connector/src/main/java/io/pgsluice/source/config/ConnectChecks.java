@@ -26,11 +26,11 @@ final class ConnectChecks {
     if (settings.connect(ACKS).equals("0")) {
       problems.add(ACKS, "Barriers need the offsets that acknowledgements carry. Use all");
     }
-    if (!settings.connect(IN_FLIGHT).matches("1?")
-        && !settings.connect("producer.override.enable.idempotence").equalsIgnoreCase("true")) {
+    if (!settings.connect(IN_FLIGHT).matches("1?")) {
       problems.add(
           IN_FLIGHT,
-          "A retry could reorder records. Also set producer.override.enable.idempotence to true");
+          "With more, a retry can reorder records, and on a new topic even an idempotent producer"
+              + " can stall for good. Use 1");
     }
     String policy = "topic.creation." + creationGroup(settings, controlTopic) + ".cleanup.policy";
     if (settings.connect(policy).contains("compact")) {

@@ -156,6 +156,11 @@ public final class SourceConfig {
           TOPIC_PREFIX,
           "Set it, since the connector's name is no valid topic name. " + PREFIX_RULE);
     }
+    if (typed.containsKey(TABLES.name())
+        && (settings.connect(TABLES.name()).isEmpty() || settings.get(TABLES).isEmpty())) {
+      problems.add(
+          TABLES, "It is empty. Name the tables, or write public.* for all of that schema");
+    }
     ConnectChecks.check(settings, ControlRecords.topic(prefix), problems);
   }
 
@@ -173,6 +178,14 @@ public final class SourceConfig {
 
   public String publication() {
     return or(settings.get(PUBLICATION), defaultName());
+  }
+
+  /**
+   * The application name of its replication connection, by which validation tells it from another
+   * connector's.
+   */
+  public String streamName() {
+    return "pgsluice " + Digest.of(settings.connect("name"), 8);
   }
 
   public boolean selects(TableName table) {

@@ -10,11 +10,14 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Hands records from the run's thread to Connect's, and releases each barrier once its batch is
@@ -26,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * Connect stores an offset only when all earlier records are in Kafka, so that barrier is too.
  */
 public final class Outbox {
+  private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+  private static final long STALL_NANOS = TimeUnit.MINUTES.toNanos(1);
   private static final long BUDGET = 8 << 20;
   private static final int MOST_PER_POLL = 2048;
   private static final long POLL_MILLIS = 200;
@@ -74,6 +79,8 @@ public final class Outbox {
   private @Nullable ResumePoint handedOver;
   private Map<String, ?> offset = Map.of();
   private long inFlight;
+  private boolean acknowledged;
+  private long quietSinceNanos;
   private @Nullable RuntimeException failure;
   private boolean stopped;
 
@@ -120,6 +127,7 @@ public final class Outbox {
     if (failure != null) {
       throw failure;
     }
+    warnIfStalled();
     List<SourceRecord> polled = new ArrayList<>();
     while (barrierReady()) {
       Closed closed = barriers.remove();
@@ -148,6 +156,7 @@ public final class Outbox {
                   + record.topic()
                   + ", which sinks would miss. Remove the transform from the source"));
     } else if (record instanceof Tracked tracked) {
+      acknowledged = true;
       Outgoing outgoing = tracked.outgoing;
       outgoing.tally().acknowledge(outgoing.counted(), where);
       boolean roomMade = inFlight > BUDGET && inFlight - outgoing.weight() <= BUDGET;
@@ -169,6 +178,19 @@ public final class Outbox {
   public synchronized void stop() {
     stopped = true;
     notifyAll();
+  }
+
+  /** Loud: the producer retries without end, and the task goes on showing as running. */
+  private void warnIfStalled() {
+    if (inFlight == 0 || acknowledged || !records.isEmpty()) {
+      acknowledged = false;
+      quietSinceNanos = System.nanoTime();
+    } else if (System.nanoTime() - quietSinceNanos > STALL_NANOS) {
+      LOG.warn(
+          "Kafka has acknowledged no record for a minute, so all tables wait. See the producer's"
+              + " warnings; restarting the task loses nothing");
+      quietSinceNanos = System.nanoTime();
+    }
   }
 
   private boolean barrierReady() {

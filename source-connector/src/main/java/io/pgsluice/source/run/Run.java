@@ -59,7 +59,8 @@ final class Run implements AutoCloseable {
 
   /** Returns only once the run is closed. */
   void stream() {
-    try (Session replication = Session.openForReplication(config.settings().dsn())) {
+    try (Session replication =
+        Session.openForReplication(config.settings().dsn(), config.streamName())) {
       Optional<ResumePoint> handedOver = outbox.rewind();
       catalog.get().execute("set lock_timeout = 0");
       ResumePoint start =

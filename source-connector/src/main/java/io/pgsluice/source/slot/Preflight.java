@@ -61,7 +61,8 @@ public final class Preflight {
 
   /** Probed, since a managed service may grant it otherwise than by the role's flag. */
   private void rightToReplicate() {
-    try (Session replication = Session.openForReplication(config.settings().dsn())) {
+    try (Session replication =
+        Session.openForReplication(config.settings().dsn(), config.streamName())) {
       LogStream.systemId(replication);
     } catch (SluiceException e) {
       String role = Sql.name(session.text("select session_user"));
@@ -79,6 +80,18 @@ public final class Preflight {
   private void slot() {
     Optional<Slot> slot = Slot.find(session, config.slot());
     slot.flatMap(Slot::problem).ifPresent(problem -> problems.add(SourceConfig.SLOT, problem));
+    if (!config.settings().connect("name").isEmpty()
+        && session.test(
+            "select application_name <> ? from pg_replication_slots join pg_stat_replication on pid"
+                + " = active_pid where slot_name = ?",
+            config.streamName(),
+            config.slot())) {
+      problems.add(
+          SourceConfig.SLOT,
+          "Something else is streaming from slot "
+              + config.slot()
+              + ". Give each source a topic.prefix and a slot of its own");
+    }
     if (slot.isEmpty()
         && session.test(
             "select count(*) >= current_setting('max_replication_slots')::int from"
@@ -104,6 +117,10 @@ public final class Preflight {
         .settings()
         .get(SourceConfig.TABLES)
         .forEach(pattern -> named(SourceConfig.TABLES.name(), pattern, listed));
+    config
+        .settings()
+        .get(SourceConfig.TABLES_EXCLUDE)
+        .forEach(pattern -> named(SourceConfig.TABLES_EXCLUDE.name(), pattern, listed));
     config
         .settings()
         .overrides()
@@ -146,23 +163,27 @@ public final class Preflight {
     Publisher publisher = new Publisher(config, new Topics(config.prefix(), Map.of()));
     List<SourceTable> tables = publisher.selected(session, publication);
     TableChecks checks = publisher.checks(session, publication);
+    boolean mayCreate = session.test("select has_database_privilege(current_database(), 'create')");
+    boolean ownsAll = tables.stream().allMatch(table -> table.catalog().root().owned());
+    boolean needsAdministrator = existing.isEmpty() && !(mayCreate && ownsAll);
     tables.stream()
         .flatMap(table -> checks.of(table).stream())
         .distinct()
+        .filter(
+            finding -> !(needsAdministrator && finding.setting().equals(SourceConfig.PUBLICATION)))
         .forEach(finding -> problems.add(finding.setting(), finding.text()));
-    if (existing.isEmpty()
-        && !session.test("select has_database_privilege(current_database(), 'create')")) {
+    if (needsAdministrator) {
+      List<SourceTable> publishable =
+          tables.stream().filter(table -> !table.virtualColumnInIdentity()).toList();
       String forTables =
-          tables.isEmpty()
+          publishable.isEmpty()
               ? ""
-              : " FOR TABLE " + Sql.list(tables, table -> "ONLY " + Sql.name(table.name()));
+              : " FOR TABLE " + Sql.list(publishable, table -> "ONLY " + Sql.name(table.name()));
       problems.add(
           SourceConfig.PUBLICATION,
-          "The role may not create the publication. Run: "
-              + session.text(
-                  "select format('GRANT CREATE ON DATABASE %I TO %I;', current_database(),"
-                      + " current_user)")
-              + " or have an administrator run: "
+          "To create the publication the role must own the tables and have CREATE on the database."
+              + " Otherwise have an administrator run: "
+              + TableChecks.identityFirst(publishable)
               + Publication.createSql(session, config.publication(), forTables));
     }
   }

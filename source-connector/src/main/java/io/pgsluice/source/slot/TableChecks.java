@@ -35,6 +35,14 @@ final class TableChecks {
     return "ALTER TABLE " + Sql.name(member.name()) + " REPLICA IDENTITY FULL;";
   }
 
+  /** What must run before these tables are published, or their updates would fail. */
+  static String identityFirst(List<SourceTable> tables) {
+    return tables.stream()
+        .flatMap(table -> table.withoutIdentity().stream())
+        .map(member -> setFullSql(member) + " ")
+        .collect(joining());
+  }
+
   List<Finding> of(SourceTable table) {
     List<Finding> findings = new ArrayList<>();
     access(table.catalog(), text -> findings.add(new Finding(SourceConfig.TABLES, text)));
@@ -148,12 +156,12 @@ final class TableChecks {
     } else if (entry == null && !(publication.owned() && catalog.root().owned())) {
       report.accept(
           table.name()
-              + " is not in the publication, and only the owner of both may add it. Run: GRANT "
-              + Sql.name(catalog.owner())
-              + " TO "
-              + role
-              + "; or have an administrator create the publication if need be, and run: "
-              + publication.addSql(table.name()));
+              + " is not in the publication, and only the owner of both may add it."
+              + (table.virtualColumnInIdentity()
+                  ? ""
+                  : " Have an administrator run: "
+                      + identityFirst(List.of(table))
+                      + publication.addSql(table.name())));
     } else if (entry != null && entry.filtered()) {
       report.accept(
           "The publication filters the rows or columns of "

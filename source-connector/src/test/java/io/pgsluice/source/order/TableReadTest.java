@@ -51,7 +51,6 @@ class TableReadTest {
               List.of(),
               "",
               0,
-              "owner",
               true,
               true,
               false),
