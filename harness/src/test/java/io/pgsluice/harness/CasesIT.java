@@ -1,8 +1,11 @@
 package io.pgsluice.harness;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.pgsluice.harness.stack.Checkout;
 import io.pgsluice.harness.stack.Disk;
 import io.pgsluice.harness.stack.Replication;
+import io.pgsluice.postgres.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,10 +25,17 @@ class CasesIT {
     }
   }
 
+  private static boolean hasIcu() {
+    try (Session session = TestStack.STACK.source().connect("postgres")) {
+      return session.test("select true from pg_collation where collprovider = 'i'");
+    }
+  }
+
   @ParameterizedTest
   @MethodSource("cases")
   void targetEndsExact(String file) {
     String[] parts = Disk.read(FOLDER.resolve(file)).split("\n-- changes\n", 2);
+    assumeTrue(!parts[0].contains("x-icu") || hasIcu(), "This Postgres was built without ICU");
     try (Replication replication = TestStack.replication(parts[0])) {
       replication
           .sourceConfig()
