@@ -119,6 +119,26 @@ class RecordsIT {
     }
   }
 
+  /** Bounded: the stack's worker has a heap of 512 MiB. */
+  @Test
+  void backlogOfWideRowsThatCompressWellFitsTheHeap() {
+    try (Replication replication =
+        TestStack.replication(
+            "create table pages (id int primary key, body text); insert into pages select g,"
+                + " repeat(md5(g::text), 2000) from generate_series(1, 5000) g")) {
+      TestStack.connect().create(replication.sourceName(), replication.sourceConfig());
+      replication.eventually(
+          () ->
+              assertThat(TestStack.connect().offsets(replication.sourceName()).toString())
+                  .contains("LOADED"));
+      replication.start();
+      TestStack.awaitRows(replication, "select state from pgsluice._sluice_tables", "(streaming)");
+      String digests = "select id || md5(body) from pages order by id";
+      assertThat(replication.target().texts(digests))
+          .isEqualTo(replication.source().texts(digests));
+    }
+  }
+
   @Test
   void recordsThatATransformDropsAreLoud() {
     try (Replication replication =

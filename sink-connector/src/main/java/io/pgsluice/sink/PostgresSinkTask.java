@@ -79,7 +79,8 @@ public final class PostgresSinkTask extends SinkTask {
     followAssignment();
     appliers.values().forEach(Applier::throwIfFailed);
     try {
-      if (intake.put(records)) {
+      intake.put(records);
+      if (!records.isEmpty()) {
         appliers.values().forEach(Applier::somethingStaged);
       }
     } catch (SluiceException e) {

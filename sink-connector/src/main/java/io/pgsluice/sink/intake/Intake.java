@@ -79,16 +79,14 @@ public final class Intake {
     return !waiting.isEmpty() || !seeking.isEmpty();
   }
 
-  /** Returns whether anything was staged. After a failure the same records may be offered again. */
-  public boolean put(Collection<SinkRecord> records) {
+  /** After a failure the same records may be offered again. */
+  public void put(Collection<SinkRecord> records) {
     try {
       seeking.clear();
       claim(records);
       Map<Partition, Wait> blocked = new HashMap<>();
-      Load load = load(records, blocked);
-      write(load);
+      stageAll(records, blocked);
       steer(blocked);
-      return !load.nextOffsets().isEmpty();
     } catch (SluiceException e) {
       claimed.clear();
       throw e;
@@ -141,7 +139,7 @@ public final class Intake {
     claimedMillis = clock.millis();
   }
 
-  private Load load(Collection<SinkRecord> records, Map<Partition, Wait> blocked) {
+  private void stageAll(Collection<SinkRecord> records, Map<Partition, Wait> blocked) {
     Load load = new Load();
     for (SinkRecord record : records) {
       Partition partition = ours(record);
@@ -158,8 +156,12 @@ public final class Intake {
       } else {
         load.advance(partition, record.originalKafkaOffset() + 1);
       }
+      if (load.full()) {
+        write(load);
+        load = new Load();
+      }
     }
-    return load;
+    write(load);
   }
 
   private void write(Load load) {

@@ -20,6 +20,8 @@ public final class Load {
   /** An epoch holds one segment of each partition in memory. */
   private static final int SEGMENT_BYTES = 256 << 10;
 
+  private static final int LOAD_BYTES = 2 << 20;
+
   /** A segment and its payload. */
   public record Filled(Segment segment, ByteSink payload) {}
 
@@ -27,6 +29,8 @@ public final class Load {
   private final Map<Partition, Filled> open = new HashMap<>();
   private final List<TableDefinition> definitions = new ArrayList<>();
   private final Map<Partition, Long> nextOffsets = new HashMap<>();
+
+  private long bytes;
 
   public void addRow(Partition partition, long offset, Stamp stamp, Optional<Change> change) {
     Filled filled = open.get(partition);
@@ -40,7 +44,9 @@ public final class Load {
       open.put(partition, filled);
       segments.add(filled);
     }
+    int before = filled.payload().size();
     Entry.write(stamp.sequence(), change, filled.payload());
+    bytes += filled.payload().size() - before;
   }
 
   public void addBarrier(Partition partition, long offset, Barrier barrier) {
@@ -56,6 +62,10 @@ public final class Load {
 
   public void advance(Partition partition, long nextOffset) {
     nextOffsets.put(partition, nextOffset);
+  }
+
+  public boolean full() {
+    return bytes >= LOAD_BYTES;
   }
 
   public List<Filled> segments() {
