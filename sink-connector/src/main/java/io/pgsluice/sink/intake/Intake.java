@@ -76,7 +76,7 @@ public final class Intake {
 
   /** Whether it should be called again soon even if no records come. */
   public boolean restless() {
-    return !waiting.isEmpty() || !seeking.isEmpty();
+    return waiting.keySet().stream().anyMatch(assigned::contains) || !seeking.isEmpty();
   }
 
   /** After a failure the same records may be offered again. */
@@ -177,9 +177,12 @@ public final class Intake {
     blocked.keySet().forEach(partition -> consumer.pause(theirs(partition)));
     for (Map.Entry<Partition, Wait> entry : Map.copyOf(waiting).entrySet()) {
       Partition partition = entry.getKey();
+      // Connect keeps a partition paused if a rebalance gives it back, so its wait must outlive
+      // that.
       if (!assigned.contains(partition)) {
-        waiting.remove(partition);
-      } else if (reader.knows(entry.getValue().definition())) {
+        continue;
+      }
+      if (reader.knows(entry.getValue().definition())) {
         waiting.remove(partition);
         consumer.resume(theirs(partition));
       } else if (clock.millis() > entry.getValue().warnAtMillis()) {
