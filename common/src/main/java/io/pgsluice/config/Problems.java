@@ -13,10 +13,15 @@ import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.common.config.types.Password;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Everything that is wrong with a configuration, each problem on the setting that it concerns. */
 public final class Problems {
+  private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+
   private final Map<String, List<String>> bySetting = new LinkedHashMap<>();
+  private final List<String> warnings = new ArrayList<>();
 
   public void add(Setting<?> setting, String problem) {
     add(setting.name(), problem);
@@ -24,6 +29,12 @@ public final class Problems {
 
   public void add(String setting, String problem) {
     bySetting.computeIfAbsent(setting, name -> new ArrayList<>()).add(problem);
+  }
+
+  /** Something that the user should know, and that must not keep the connector from starting. */
+  public void warn(String warning) {
+    LOG.warn("{}", warning);
+    warnings.add(warning);
   }
 
   public boolean concerns(Setting<?> setting) {
@@ -60,6 +71,10 @@ public final class Problems {
           .getOrDefault(name, List.of())
           .forEach(problem -> messages.add(name + ": " + problem));
       values.add(new ConfigValue(name, value, List.of(), messages));
+    }
+    // Connect's validation has errors only, so warnings go as the value of an entry of their own.
+    if (!warnings.isEmpty()) {
+      values.add(new ConfigValue("warnings", String.join("\n", warnings), List.of(), List.of()));
     }
     return new Config(values);
   }

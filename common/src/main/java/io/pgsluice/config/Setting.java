@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
@@ -155,6 +156,16 @@ public record Setting<T>(
     if (!condition) {
       throw new IllegalArgumentException(remedy);
     }
+  }
+
+  public Setting<T> checked(Predicate<T> valid, String remedy) {
+    Function<String, T> stricter =
+        text -> {
+          T value = parser.apply(text);
+          require(valid.test(value), remedy);
+          return value;
+        };
+    return new Setting<>(name, type, fallback, scope, choices, stricter, documentation);
   }
 
   public Setting<T> in(Scope newScope) {

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
@@ -42,6 +43,16 @@ public final class Settings {
           "1h",
           "How long to keep trying while the database is unreachable or busy, before the task"
               + " fails.");
+
+  public static final Setting<Duration> NETWORK_TIMEOUT =
+      Setting.duration(
+              "network.timeout",
+              Dsn.DEFAULT_TIMEOUT.toSeconds() + "s",
+              "How long a connection or a frozen task may be silent before it is given up. A"
+                  + " statement that is at work is never cut short.")
+          .checked(
+              timeout -> timeout.toSeconds() >= 1 && timeout.toMinutes() <= 60,
+              "Use from 1s to 1h");
 
   /** What Connect and its distributions read from a connector's configuration. */
   public static final String CONNECT_SETTINGS =
@@ -133,34 +144,40 @@ public final class Settings {
   public Dsn dsn() {
     // As typed: spaces at either end can be part of a password.
     String password = typed.get(PASSWORD.name());
-    return password == null || password.isEmpty() ? get(DSN) : get(DSN).withPassword(password);
+    Dsn dsn = get(DSN).withTimeout(get(NETWORK_TIMEOUT));
+    return password == null || password.isEmpty() ? dsn : dsn.withPassword(password);
   }
 
-  /** Opens a session for validation, or reports why not. */
-  public Optional<Session> tryConnect(Problems problems) {
+  /** Runs validation's checks on a session, or reports why they could not run. */
+  public void checkServer(Problems problems, Consumer<Session> checks) {
     if (problems.concerns(DSN)) {
-      return Optional.empty();
+      return;
     }
+    Session session;
     try {
-      Session session = Session.open(dsn());
-      if (session.majorVersion() >= 14) {
-        return Optional.of(session);
-      }
-      session.close();
-      problems.add(
-          DSN,
-          "The server runs Postgres " + session.majorVersion() + ". Upgrade it to 14 or later");
+      session = Session.open(dsn());
     } catch (SluiceException e) {
       boolean password =
           e.hasState("28P01") || (e.hasState("08004") && e.reason().contains("password"));
-      problems.add(
-          password ? PASSWORD : DSN,
-          e.reason()
-              + (password
-                  ? " Check the user and the password"
-                  : " Check the host, the port, the database and the user"));
+      String advice =
+          password
+              ? " Check the user and the password"
+              : " Check the host, the port, the database and the user";
+      problems.add(password ? PASSWORD : DSN, e.reason() + (e.hasState("") ? "" : advice));
+      return;
     }
-    return Optional.empty();
+    try (session) {
+      if (session.majorVersion() < 14) {
+        problems.add(
+            DSN,
+            "The server runs Postgres " + session.majorVersion() + ". Upgrade it to 14 or later");
+      } else {
+        session.execute("set statement_timeout = '30s'");
+        checks.accept(session);
+      }
+    } catch (SluiceException e) {
+      problems.add(DSN, "The server could not be checked: " + e.reason());
+    }
   }
 
   private Optional<Object> read(Setting<?> setting, String key, Problems problems) {

@@ -15,6 +15,7 @@ import java.util.List;
 public record Barrier(
     String prefix,
     String history,
+    Timeline timeline,
     BatchId batch,
     Lsn from,
     Lsn to,
@@ -26,7 +27,7 @@ public record Barrier(
 
   public Barrier acknowledged(long rowBytes, List<Span> rowSpans) {
     return new Barrier(
-        prefix, history, batch, from, to, asOfMillis, rowBytes, rowSpans, reads, notices);
+        prefix, history, timeline, batch, from, to, asOfMillis, rowBytes, rowSpans, reads, notices);
   }
 
   public long records() {

@@ -9,29 +9,45 @@ import org.jspecify.annotations.Nullable;
 public final class SluiceException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final boolean retriable;
+  /** What is done about a failure. */
+  enum Kind {
+    RETRY,
+    BAD_ROW,
+    FATAL
+  }
+
+  private final Kind kind;
   private final String sqlState;
 
-  SluiceException(String message, boolean retriable, String sqlState, @Nullable Throwable cause) {
+  SluiceException(String message, Kind kind, String sqlState, @Nullable Throwable cause) {
     super(message, cause);
-    this.retriable = retriable;
+    this.kind = kind;
     this.sqlState = sqlState;
   }
 
   public static SluiceException fatal(String message) {
-    return new SluiceException(message, false, "", null);
+    return new SluiceException(message, Kind.FATAL, "", null);
   }
 
   public static SluiceException retriable(String message) {
-    return new SluiceException(message, true, "", null);
+    return new SluiceException(message, Kind.RETRY, "", null);
   }
 
   public boolean retriable() {
-    return retriable;
+    return kind == Kind.RETRY;
+  }
+
+  /** Whether Postgres refused a row for what it holds, so that other rows may still pass. */
+  public boolean badRow() {
+    return kind == Kind.BAD_ROW;
   }
 
   public boolean hasState(String... states) {
     return Arrays.asList(states).contains(sqlState);
+  }
+
+  public boolean unreachable() {
+    return hasState("08001");
   }
 
   public boolean lockTimedOut() {
@@ -49,6 +65,6 @@ public final class SluiceException extends RuntimeException {
 
   /** The same failure, led by what was being done. */
   public SluiceException during(String activity) {
-    return new SluiceException(activity + ": " + getMessage(), retriable, sqlState, this);
+    return new SluiceException(activity + ": " + getMessage(), kind, sqlState, this);
   }
 }

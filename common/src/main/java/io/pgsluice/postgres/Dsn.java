@@ -7,6 +7,7 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
@@ -26,6 +27,7 @@ import org.postgresql.PGProperty;
  * message quotes its text.
  */
 public final class Dsn {
+  public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
   private static final Pattern URL =
       Pattern.compile(
           "(?is)postgres(?:ql)?://(?:([^:@/?]*)(?::([^/?]*))?@)?([^/?@]*)(?:/([^?@]*))?(?:\\?(.*))?");
@@ -54,8 +56,10 @@ public final class Dsn {
 
   private final String url;
   private final Map<String, String> properties;
+  private final Duration timeout;
 
-  private Dsn(String url, Map<String, String> properties) {
+  private Dsn(String url, Map<String, String> properties, Duration timeout) {
+    this.timeout = timeout;
     this.url = url;
     this.properties = Map.copyOf(properties);
   }
@@ -73,7 +77,16 @@ public final class Dsn {
   public Dsn withPassword(String password) {
     Map<String, String> merged = new HashMap<>(properties);
     merged.put("password", password);
-    return new Dsn(url, merged);
+    return new Dsn(url, merged, timeout);
+  }
+
+  public Dsn withTimeout(Duration silence) {
+    return new Dsn(url, properties, silence);
+  }
+
+  /** How long a connection may be silent without cause. */
+  public Duration timeout() {
+    return timeout;
   }
 
   /** Connects with the user's properties over the defaults, and the required ones over both. */
@@ -174,7 +187,9 @@ public final class Dsn {
                     ? SERVER_TYPES.getOrDefault(value, value)
                     : value));
     return new Dsn(
-        "jdbc:postgresql://" + addresses + "/" + URLEncoder.encode(database, UTF_8), properties);
+        "jdbc:postgresql://" + addresses + "/" + URLEncoder.encode(database, UTF_8),
+        properties,
+        DEFAULT_TIMEOUT);
   }
 
   private static String address(String host, String port) {

@@ -44,9 +44,19 @@ public final class Session implements AutoCloseable {
           "1");
   private static final Map<String, String> REPLICATION =
       Map.of(
-          "replication", "database", "assumeMinServerVersion", "14", "preferQueryMode", "simple");
+          "replication",
+          "database",
+          "assumeMinServerVersion",
+          "14",
+          "preferQueryMode",
+          "simple",
+          "allowEncodingChanges",
+          "true");
 
-  /** Text forms, timeouts and row security must not follow the defaults of a database or a role. */
+  /**
+   * Text forms, timeouts and row security must not follow the defaults of a database or a role.
+   * Keepalives free the locks of a worker whose host has died.
+   */
   private static final String PIN_SETTINGS =
       """
       select pg_catalog.set_config(name, value, false)
@@ -56,18 +66,31 @@ public final class Session implements AutoCloseable {
         ('quote_all_identifiers', 'off'), ('row_security', 'off'), ('jit', 'off'),
         ('search_path', 'pg_catalog'), ('default_transaction_isolation', 'read committed'),
         ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
-        ('idle_session_timeout', '0'), ('idle_in_transaction_session_timeout', '0')) s (name, value)
+        ('idle_session_timeout', '0'), ('idle_in_transaction_session_timeout', '0'),
+        ('tcp_keepalives_idle', '30'), ('tcp_keepalives_interval', '10'), ('tcp_keepalives_count', '3')) s (name, value)
       where pg_catalog.current_setting(name, true) is not null\
       """;
+
+  private interface Call<T> {
+    T run() throws SQLException;
+  }
 
   private final Connection connection;
   private final PGConnection driver;
   private final int majorVersion;
+  private final HangWatch watch;
+  private volatile int backend;
+  private boolean abandoned;
 
-  private Session(Connection connection) throws SQLException {
-    this.connection = connection;
-    this.driver = connection.unwrap(PGConnection.class);
-    this.majorVersion = connection.getMetaData().getDatabaseMajorVersion();
+  private Session(Dsn dsn, Map<String, String> required) {
+    try {
+      connection = dsn.connect(DEFAULTS, required);
+      driver = connection.unwrap(PGConnection.class);
+      majorVersion = connection.getMetaData().getDatabaseMajorVersion();
+    } catch (SQLException e) {
+      throw SqlFailures.classify(e).during("Cannot connect to " + dsn);
+    }
+    watch = new HangWatch(this, dsn);
   }
 
   public static Session open(Dsn dsn) {
@@ -80,14 +103,21 @@ public final class Session implements AutoCloseable {
     return open(dsn, required);
   }
 
+  /** For a quick question. It changes no setting and prepares no statement. */
+  static Session openForProbe(Dsn dsn) {
+    String seconds = Long.toString(Math.max(1, dsn.timeout().toSeconds() / 3));
+    return new Session(
+        dsn, Map.of("socketTimeout", seconds, "loginTimeout", seconds, "prepareThreshold", "0"));
+  }
+
   private static Session open(Dsn dsn, Map<String, String> required) {
-    Session session;
+    Session session = new Session(dsn, required);
     try {
-      session = new Session(dsn.connect(DEFAULTS, required));
-    } catch (SQLException e) {
-      throw SqlFailures.classify(e).during("Cannot connect to " + dsn);
-    }
-    try {
+      session.watch.start();
+      session.backend = session.askBackend();
+      if (required.isEmpty()) {
+        Poolers.refuseSharedBackends(session, dsn);
+      }
       session.execute(PIN_SETTINGS);
       return session;
     } catch (SluiceException e) {
@@ -104,39 +134,58 @@ public final class Session implements AutoCloseable {
     return driver;
   }
 
+  /** The id of the server process that serves it. */
+  public int backend() {
+    return backend;
+  }
+
+  int askBackend() {
+    return call(
+        () -> {
+          try (Statement statement = connection.createStatement();
+              ResultSet result = statement.executeQuery("select pg_catalog.pg_backend_pid()")) {
+            result.next();
+            return result.getInt(1);
+          }
+        });
+  }
+
   /** Runs statements that take no parameters. */
   public void execute(String sql) {
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute(sql);
-    } catch (SQLException e) {
-      throw SqlFailures.classify(e);
-    }
+    call(
+        () -> {
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            return statement.execute(sql);
+          }
+        });
   }
 
   /** Returns the number of rows written. */
   public long update(String sql, @Nullable Object... parameters) {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      bind(statement, parameters);
-      return statement.executeLargeUpdate();
-    } catch (SQLException e) {
-      throw SqlFailures.classify(e);
-    }
+    return call(
+        () -> {
+          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            return statement.executeLargeUpdate();
+          }
+        });
   }
 
   public <T> List<T> query(String sql, Mapper<T> mapper, @Nullable Object... parameters) {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      bind(statement, parameters);
-      try (ResultSet result = statement.executeQuery()) {
-        List<T> rows = new ArrayList<>();
-        while (result.next()) {
-          rows.add(mapper.map(result));
-        }
-        return rows;
-      }
-    } catch (SQLException e) {
-      throw SqlFailures.classify(e);
-    }
+    return call(
+        () -> {
+          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            try (ResultSet result = statement.executeQuery()) {
+              List<T> rows = new ArrayList<>();
+              while (result.next()) {
+                rows.add(mapper.map(result));
+              }
+              return rows;
+            }
+          }
+        });
   }
 
   public <T> Optional<T> first(String sql, Mapper<T> mapper, @Nullable Object... parameters) {
@@ -158,15 +207,14 @@ public final class Session implements AutoCloseable {
   }
 
   public void copyIn(String sql, ByteSink data) {
-    try {
-      CopyIn copy = driver.getCopyAPI().copyIn(sql);
-      for (int at = 0; at < data.size(); at += 65_536) {
-        copy.writeToCopy(data.array(), at, Math.min(65_536, data.size() - at));
-      }
-      copy.endCopy();
-    } catch (SQLException e) {
-      throw SqlFailures.classify(e);
-    }
+    call(
+        () -> {
+          CopyIn copy = driver.getCopyAPI().copyIn(sql);
+          for (int at = 0; at < data.size(); at += 65_536) {
+            copy.writeToCopy(data.array(), at, Math.min(65_536, data.size() - at));
+          }
+          return copy.endCopy();
+        });
   }
 
   /**
@@ -174,40 +222,52 @@ public final class Session implements AutoCloseable {
    * closes the session: that is the only sure way out of a COPY.
    */
   public boolean copyOut(String query, int columns, Predicate<Row> wantsMore) {
-    try {
-      CopyOut copy = driver.getCopyAPI().copyOut("copy (" + query + ") to stdout");
-      boolean wanted = true;
-      for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
-        if (!wanted) {
-          close();
-          return false;
-        }
-        wanted = wantsMore.test(CopyText.parse(line, 0, line.length - 1, columns));
+    CopyOut copy = call(() -> driver.getCopyAPI().copyOut("copy (" + query + ") to stdout"));
+    Call<Optional<byte[]>> next = () -> Optional.ofNullable(copy.readFromCopy());
+    boolean wanted = true;
+    for (Optional<byte[]> line = call(next); line.isPresent(); line = call(next)) {
+      if (!wanted) {
+        abandoned = true;
+        close();
+        return false;
       }
-      return true;
-    } catch (SQLException e) {
-      throw SqlFailures.classify(e);
+      wanted = wantsMore.test(CopyText.parse(line.get(), 0, line.get().length - 1, columns));
     }
+    return true;
   }
 
   /** Commits the work, or closes the session, which rolls it back whatever state it is in. */
   public <T> T transaction(Supplier<T> work) {
     boolean committed = false;
     try {
-      connection.setAutoCommit(false);
+      autoCommit(false);
       T result = work.get();
-      if (!closed()) {
-        connection.setAutoCommit(true);
+      if (!abandoned) {
+        autoCommit(true);
       }
       committed = true;
       return result;
-    } catch (SQLException e) {
-      throw SqlFailures.classify(e);
     } finally {
       if (!committed) {
         close();
       }
     }
+  }
+
+  /** Within a transaction: undoes the work if it fails, so that the transaction can go on. */
+  public <T> T savepoint(Supplier<T> work) {
+    execute("savepoint attempt");
+    T result;
+    try {
+      result = work.get();
+    } catch (RuntimeException e) {
+      if (!(e instanceof SluiceException failure && failure.retriable())) {
+        execute("rollback to attempt; release attempt");
+      }
+      throw e;
+    }
+    execute("release attempt");
+    return result;
   }
 
   public boolean closed() {
@@ -235,6 +295,33 @@ public final class Session implements AutoCloseable {
       connection.abort(Runnable::run);
     } catch (SQLException e) {
       throw SqlFailures.classify(e);
+    }
+  }
+
+  private void autoCommit(boolean on) {
+    call(
+        () -> {
+          connection.setAutoCommit(on);
+          return on;
+        });
+  }
+
+  private synchronized <T> T call(Call<T> call) {
+    watch.cross();
+    try {
+      return call.run();
+    } catch (SQLException e) {
+      SluiceException failure =
+          watch.hung()
+              ? SluiceException.retriable("The connection hung for network.timeout")
+              : SqlFailures.classify(e);
+      // After a broken COPY the driver can take a dead connection for a live one.
+      if (failure.retriable() && !failure.lockTimedOut()) {
+        close();
+      }
+      throw failure;
+    } finally {
+      watch.cross();
     }
   }
 

@@ -14,16 +14,12 @@ public final class SessionHolder implements AutoCloseable {
   private volatile boolean closed;
 
   /** Runs {@code setup} on each new session. */
-  public SessionHolder(Dsn dsn, String setup) {
-    this(dsn, session -> session.execute(setup));
-  }
-
   public SessionHolder(Dsn dsn, Consumer<Session> setup) {
     this.dsn = dsn;
     this.setup = setup;
   }
 
-  public Session get() {
+  public synchronized Session get() {
     Session current = session;
     if (!closed && (current == null || current.closed())) {
       current = Session.open(dsn);

@@ -1,6 +1,7 @@
 package io.pgsluice.wire;
 
 import io.pgsluice.control.Barrier;
+import io.pgsluice.control.SourceReport;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.TableDefinition;
@@ -17,6 +18,7 @@ public final class ControlRecords {
   private static final String TOPIC_SUFFIX = ".control";
   private static final String BARRIER = "barrier";
   private static final String DEFINITION = "definition";
+  private static final String REPORT = "report";
   private static final Schema SCHEMA =
       SchemaBuilder.struct()
           .name("io.pgsluice.Control")
@@ -46,9 +48,16 @@ public final class ControlRecords {
     return value(DEFINITION, definition);
   }
 
+  public static Struct of(SourceReport report) {
+    return value(REPORT, report);
+  }
+
   /** Hands the value to the consumer of its kind. Returns false if it is not a control record. */
   public static boolean read(
-      Object value, Consumer<TableDefinition> definitions, Consumer<Barrier> barriers) {
+      Object value,
+      Consumer<TableDefinition> definitions,
+      Consumer<Barrier> barriers,
+      Consumer<SourceReport> reports) {
     if (!(Fields.get(value, VERSION_FIELD) instanceof Number version)) {
       return false;
     }
@@ -58,6 +67,8 @@ public final class ControlRecords {
       barriers.accept(Json.read(body, Barrier.class));
     } else if (version.intValue() == VERSION && kind.equals(DEFINITION)) {
       definitions.accept(Json.read(body, TableDefinition.class));
+    } else if (version.intValue() == VERSION && kind.equals(REPORT)) {
+      reports.accept(Json.read(body, SourceReport.class));
     } else {
       throw SluiceException.fatal(
           "A control record has a format that only a later pgsluice knows. Upgrade the sink");

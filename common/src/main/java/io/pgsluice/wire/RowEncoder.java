@@ -45,6 +45,12 @@ public final class RowEncoder {
     return key;
   }
 
+  /** All nulls, which no row's key is: a compacted topic takes no record without a key. */
+  public @Nullable Struct truncationKey() {
+    Schema schema = schemas.truncationKey();
+    return schema == null ? null : new Struct(schema);
+  }
+
   public Struct value(Change change, Stamp stamp, long nowMillis) {
     return envelope(change, stamp, nowMillis, null, null);
   }

@@ -14,7 +14,8 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** The Connect schemas of a table's records, named as Debezium's consumers expect. */
-public record RowSchemas(@Nullable Schema key, Schema row, Schema envelope) {
+public record RowSchemas(
+    @Nullable Schema key, @Nullable Schema truncationKey, Schema row, Schema envelope) {
   static final String BEFORE = "before";
   static final String AFTER = "after";
   static final String SOURCE = "source";
@@ -42,9 +43,11 @@ public record RowSchemas(@Nullable Schema key, Schema row, Schema envelope) {
         Arrays.stream(definition.topic().split("\\.", -1)).map(AvroNames::of).collect(joining("."));
     List<String> fields = AvroNames.fields(definition);
     SchemaBuilder key = SchemaBuilder.struct().name(name + ".Key");
-    definition
-        .key()
-        .forEach(i -> key.field(fields.get(i), field(definition.columns().get(i)).build()));
+    SchemaBuilder noKey = SchemaBuilder.struct().name(name + ".Key");
+    for (int i : definition.key()) {
+      key.field(fields.get(i), field(definition.columns().get(i)).build());
+      noKey.field(fields.get(i), field(definition.columns().get(i)).optional().build());
+    }
     SchemaBuilder rowFields = SchemaBuilder.struct().name(name + ".Value").optional();
     for (int i = 0; i < fields.size(); i++) {
       rowFields.field(fields.get(i), field(definition.columns().get(i)).optional().build());
@@ -61,7 +64,9 @@ public record RowSchemas(@Nullable Schema key, Schema row, Schema envelope) {
             .field(STAMP, Schema.STRING_SCHEMA)
             .field(NOTES, Schema.OPTIONAL_STRING_SCHEMA)
             .build();
-    return new RowSchemas(definition.keyed() ? key.build() : null, row, envelope);
+    return definition.keyed()
+        ? new RowSchemas(key.build(), noKey.build(), row, envelope)
+        : new RowSchemas(null, null, row, envelope);
   }
 
   private static SchemaBuilder field(Column column) {

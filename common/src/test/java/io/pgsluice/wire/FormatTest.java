@@ -7,8 +7,10 @@ import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
+import io.pgsluice.control.SourceReport;
 import io.pgsluice.control.Span;
 import io.pgsluice.control.TableStatus;
+import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Commit;
@@ -46,7 +48,8 @@ class FormatTest {
               {"name":"f","type":701,"modifier":-1,"generated":false},{"name":"big","type":25,"modifier":-1,"generated":false}]}\
             """),
         definitions::add,
-        barrier -> {});
+        barrier -> {},
+        report -> {});
     Map<?, ?> value =
         Json.read(
             """
@@ -76,20 +79,22 @@ class FormatTest {
             1,
             "barrier",
             """
-            {"prefix":"p","history":"h","batch":{"run":"r1","number":4},"from":"0/10","to":"1/0","asOfMillis":5,"bytes":6,
+            {"prefix":"p","history":"h","timeline":{"number":2,"forked":"0/8"},"batch":{"run":"r1","number":4},"from":"0/10","to":"1/0","asOfMillis":5,"bytes":6,
              "spans":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","partition":1,"lastOffset":2,"records":3}],
              "reads":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","read":"r1_1","definition":"d1",
                "previous":{"run":"r1","number":3},"snapshot":{"xmax":9,"running":[8]},"estimatedRows":-1,"last":true}],
              "notices":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","status":"INTERRUPTED","reason":"why"}]}\
             """),
         definition -> {},
-        barriers::add);
+        barriers::add,
+        report -> {});
 
     assertThat(barriers)
         .containsExactly(
             new Barrier(
                 "p",
                 "h",
+                new Timeline(2, new Lsn(8)),
                 new BatchId("r1", 4),
                 new Lsn(16),
                 new Lsn(1L << 32),
@@ -110,9 +115,22 @@ class FormatTest {
   }
 
   @Test
+  void opensAReport() {
+    List<SourceReport> reports = new ArrayList<>();
+    ControlRecords.read(
+        control(1, "report", "{\"prefix\":\"p\",\"message\":\"why\"}"),
+        definition -> {},
+        barrier -> {},
+        reports::add);
+    assertThat(reports).containsExactly(new SourceReport("p", "why"));
+  }
+
+  @Test
   void refusesLaterVersions() {
     assertThatThrownBy(
-            () -> ControlRecords.read(control(2, "barrier", "{}"), definition -> {}, barrier -> {}))
+            () ->
+                ControlRecords.read(
+                    control(2, "barrier", "{}"), definition -> {}, barrier -> {}, report -> {}))
         .hasMessageContaining("Upgrade the sink");
     assertThatThrownBy(() -> RowDecoder.stamp(Map.of("sluice", "v2:x")))
         .hasMessageContaining("Upgrade the sink");

@@ -4,11 +4,15 @@ import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Version;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.run.OffsetChanges;
 import io.pgsluice.sink.run.TargetChecks;
+import io.pgsluice.sink.stage.Partition;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
@@ -48,6 +52,21 @@ public final class PostgresSinkConnector extends SinkConnector {
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
     return Collections.nCopies(maxTasks, properties);
+  }
+
+  @Override
+  public boolean alterOffsets(Map<String, String> typed, Map<TopicPartition, Long> offsets) {
+    Problems problems = new Problems();
+    SinkConfig config = new SinkConfig(typed, problems);
+    problems.throwIfAny();
+    Map<Partition, Optional<Long>> wanted = new HashMap<>();
+    offsets.forEach(
+        (partition, offset) ->
+            wanted.put(
+                new Partition(partition.topic(), partition.partition()),
+                Optional.ofNullable(offset)));
+    OffsetChanges.apply(config, wanted);
+    return true;
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.pgsluice.config.Version;
 import io.pgsluice.failure.Retries;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.sink.apply.DeadLetters;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.intake.Intake;
 import io.pgsluice.sink.run.Applier;
@@ -20,6 +21,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -127,7 +129,14 @@ public final class PostgresSinkTask extends SinkTask {
     }
     prefixes.forEach(
         prefix ->
-            appliers.computeIfAbsent(prefix, key -> new Applier(started().config(), key).start()));
+            appliers.computeIfAbsent(
+                prefix, key -> new Applier(started().config(), key, deadLetters(key)).start()));
+  }
+
+  private Optional<DeadLetters> deadLetters(String prefix) {
+    return started().config().keepsDeadLetters()
+        ? Optional.of(new ConnectDeadLetters(context.errantRecordReporter(), prefix))
+        : Optional.empty();
   }
 
   private Started started() {

@@ -3,7 +3,11 @@ package io.pgsluice.source;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Version;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Json;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.slot.Preflight;
 import java.util.HashMap;
 import java.util.List;
@@ -48,6 +52,26 @@ public final class PostgresSourceConnector extends SourceConnector {
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
     return List.of(properties);
+  }
+
+  /** A reset reads every table again. An offset that is put in its place must be one of ours. */
+  @Override
+  public boolean alterOffsets(
+      Map<String, String> typed, Map<Map<String, ?>, Map<String, ?>> offsets) {
+    Map<String, String> own =
+        Outbox.sourcePartition(new SourceConfig(typed, new Problems()).prefix());
+    offsets.forEach(
+        (partition, offset) -> {
+          if (offset == null) {
+            return;
+          }
+          if (!own.equals(partition)) {
+            throw SluiceException.fatal(
+                "This source's offset has the partition " + Json.write(own));
+          }
+          ResumePoint.fromOffset(offset);
+        });
+    return true;
   }
 
   @Override

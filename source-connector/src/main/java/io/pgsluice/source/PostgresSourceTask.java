@@ -6,9 +6,11 @@ import io.pgsluice.config.Problems;
 import io.pgsluice.config.Version;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.run.Pipeline;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Adapts Connect's lifecycle to the pipeline, which runs on threads of its own. */
 public final class PostgresSourceTask extends SourceTask {
   private @Nullable Outbox outbox;
+  private @Nullable Bulletin bulletin;
   private @Nullable Pipeline pipeline;
 
   @Override
@@ -34,13 +37,16 @@ public final class PostgresSourceTask extends SourceTask {
     SourceConfig config = new SourceConfig(properties, problems);
     problems.throwIfAny();
     outbox = new Outbox(config.prefix());
-    pipeline = new Pipeline(config, outbox, () -> storedOffset(config.prefix()));
+    bulletin = new Bulletin(config.prefix(), InstantSource.system());
+    pipeline = new Pipeline(config, outbox, bulletin, () -> storedOffset(config.prefix()));
     pipeline.start();
   }
 
   @Override
   public @Nullable List<SourceRecord> poll() {
-    List<SourceRecord> records = requireNonNull(outbox).poll();
+    requireNonNull(outbox).awaitRecords();
+    List<SourceRecord> records = outbox.poll();
+    requireNonNull(bulletin).due().ifPresent(records::add);
     return records.isEmpty() ? null : records;
   }
 

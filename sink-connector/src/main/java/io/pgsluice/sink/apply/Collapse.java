@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Reduces a run of changes to each key's last version. */
-final class Collapse {
+public final class Collapse {
   /**
    * A key's last version.
    *
@@ -18,17 +18,17 @@ final class Collapse {
    * @param bare whether it is a delete of a row that only the table has; {@code row} is then just
    *     the key
    */
-  record Version(Row row, Key origin, long sequence, boolean deleted, boolean bare) {}
+  public record Version(Row row, Key origin, long sequence, boolean deleted, boolean bare) {}
 
   private final TableDefinition definition;
   private final Map<Key, Version> versions = new LinkedHashMap<>();
   private long weight;
 
-  Collapse(TableDefinition definition) {
+  public Collapse(TableDefinition definition) {
     this.definition = definition;
   }
 
-  void add(Change change, long sequence) {
+  public void add(Change change, long sequence) {
     weight += change.weight();
     Key oldKey = change.oldKey();
     Version earlier = versions.get(oldKey);
@@ -56,7 +56,7 @@ final class Collapse {
     return weight;
   }
 
-  List<Version> drain() {
+  public List<Version> drain() {
     List<Version> drained = List.copyOf(versions.values());
     versions.clear();
     weight = 0;

@@ -28,8 +28,11 @@ public final class Placement {
   private final SinkConfig config;
   private final TableStates states;
   private final Names names;
+  private final Optional<DeadLetters> deadLetters;
 
-  public Placement(Session session, SinkConfig config, TableStates states) {
+  public Placement(
+      Session session, SinkConfig config, TableStates states, Optional<DeadLetters> deadLetters) {
+    this.deadLetters = deadLetters;
     this.session = session;
     this.config = config;
     this.states = states;
@@ -66,7 +69,8 @@ public final class Placement {
           shadow.settle();
           if (existing.isPresent()) {
             existing.get().extend();
-            reconcile(shadow.table(), target, sequence);
+            new Reconciliation(session, shadow.table(), target, config.softDeletes(state.source()))
+                .run(sequence, deadLetters);
             Shadow.drop(session, shadow.table().name());
           } else {
             rename(shadow.table(), target);
@@ -143,66 +147,5 @@ public final class Placement {
     session.execute(
         sql.add("alter table " + Sql.name(moved) + " rename to " + Sql.name(target.name().name()))
             .toString());
-  }
-
-  private void reconcile(TargetTable shadow, TargetTable target, long sequence) {
-    boolean soft = config.softDeletes(target.definition().table());
-    String delete = target.deleteSql(soft, Long.toString(sequence));
-    String insert =
-        "insert into "
-            + target.sql()
-            + " as t ("
-            + String.join(", ", target.allColumns())
-            + ") select "
-            + Sql.list(shadow.allColumns(), column -> "s." + column);
-    if (target.definition().keyed()) {
-      String sameKey = "(" + target.key("t.") + ") = (" + shadow.key("s.") + ")";
-      session.execute(
-          delete
-              + "(select) nothing where not t._sluice_deleted and not exists (select from "
-              + shadow.sql()
-              + " s where "
-              + sameKey
-              + ")");
-      session.execute(
-          insert
-              + " from "
-              + shadow.sql()
-              + " s where not exists (select from "
-              + target.sql()
-              + " t where "
-              + sameKey
-              + " and not t._sluice_deleted and "
-              + rowText(target, "t.")
-              + " = "
-              + rowText(shadow, "s.")
-              + ")"
-              + target.upsertSql());
-      return;
-    }
-    session.execute(
-        delete
-            + "("
-            + surplus(target, shadow)
-            + ") s where t.ctid = s.ctid and t.tableoid = s.tableoid");
-    session.execute(insert + " from (" + surplus(shadow, target) + ") s");
-  }
-
-  /** The copies of each row that one keyless table has beyond those of the other. */
-  private static String surplus(TargetTable table, TargetTable other) {
-    return "select a.* from (select tableoid, ctid, "
-        + String.join(", ", table.allColumns())
-        + ", row_number() over (partition by _sluice_hash) as _sluice_id from "
-        + table.sql()
-        + " where not _sluice_deleted) a"
-        + " left join (select _sluice_hash, count(*) as copies from "
-        + other.sql()
-        + " where not _sluice_deleted group by 1) b using (_sluice_hash)"
-        + " where a._sluice_id > coalesce(b.copies, 0)";
-  }
-
-  /** As text, since not every type has equality, and some that do ignore differences. */
-  private static String rowText(TargetTable table, String qualifier) {
-    return "row(" + Sql.list(table.columns().size(), i -> qualifier + table.column(i)) + ")::text";
   }
 }

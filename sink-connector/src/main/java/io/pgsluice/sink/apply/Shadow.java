@@ -11,7 +11,7 @@ import io.pgsluice.sink.stage.Entry;
  * The table that a read fills. A keyed one takes plain appends until something could meet a key
  * that is there already.
  */
-public final class Shadow implements TableWriter {
+public final class Shadow implements ShadowWriter {
   private final Session session;
   private final TargetTable table;
   private final Appender appender;
@@ -51,6 +51,7 @@ public final class Shadow implements TableWriter {
     merger.flush();
   }
 
+  @Override
   public void index() {
     if (!indexed) {
       flush();
@@ -59,6 +60,7 @@ public final class Shadow implements TableWriter {
     }
   }
 
+  @Override
   public boolean indexed() {
     return indexed;
   }

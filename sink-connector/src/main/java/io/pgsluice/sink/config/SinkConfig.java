@@ -89,7 +89,8 @@ public final class SinkConfig {
           Setting.choice("write.mode", WriteMode.MERGE, "`merge` keeps each key's latest version."),
           COMMIT_INTERVAL,
           COMMIT_MAX_BYTES,
-          Settings.RETRY_TIMEOUT);
+          Settings.RETRY_TIMEOUT,
+          Settings.NETWORK_TIMEOUT);
 
   private final Settings settings;
   private final Predicate<String> subscription;
@@ -117,6 +118,12 @@ public final class SinkConfig {
 
   public boolean subscribes(String topic) {
     return subscription.test(topic);
+  }
+
+  /** Tolerance alone would drop a rejected row, so without a topic for it the task still fails. */
+  public boolean keepsDeadLetters() {
+    return settings.connect("errors.tolerance").equalsIgnoreCase("all")
+        && !settings.connect("errors.deadletterqueue.topic.name").isEmpty();
   }
 
   public boolean softDeletes(TableName source) {

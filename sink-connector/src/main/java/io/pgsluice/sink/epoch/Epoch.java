@@ -1,20 +1,18 @@
 package io.pgsluice.sink.epoch;
 
 import io.pgsluice.control.Barrier;
+import io.pgsluice.control.BatchId;
 import io.pgsluice.model.Commit;
 import io.pgsluice.sink.ledger.Position;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/**
- * The barriers that one transaction takes.
- *
- * @param taken how many barriers it takes, skipped ones included
- * @param gap why the first batch does not follow on from what is applied
- */
-record Epoch(List<Batch> batches, int taken, Position end, Optional<String> gap) {
-
+/** The barriers that one transaction takes. */
+public final class Epoch {
   /** A barrier to apply, from the position before it. */
   record Batch(Barrier barrier, Position start) {
     /**
@@ -29,52 +27,73 @@ record Epoch(List<Batch> batches, int taken, Position end, Optional<String> gap)
     }
   }
 
-  /** Takes staged barriers in order, up to a size. A gap starts an epoch of its own. */
-  static Epoch plan(Position start, List<Barrier> staged, long maxBytes) {
-    List<Batch> batches = new ArrayList<>();
-    Optional<String> gap = Optional.empty();
-    Position position = start;
-    long bytes = 0;
-    int taken = 0;
-    for (Barrier barrier : staged) {
-      boolean sameHistory = barrier.history().equals(position.history());
-      if (position.hasTaken(barrier.batch())) {
-        taken++;
-        continue;
-      }
-      if (position.pastHistories().contains(barrier.history())
-          || (sameHistory
-              && barrier.from().before(position.lsn())
-              && !position.lsn().before(barrier.to()))) {
-        position = position.skipping(barrier);
-        taken++;
-        continue;
-      }
-      boolean follows = sameHistory && !position.lsn().before(barrier.from());
-      if (!batches.isEmpty() && (!follows || bytes >= maxBytes)) {
-        break;
-      }
-      if (!follows) {
-        gap =
-            Optional.of(
-                sameHistory
-                    ? "Barriers from "
-                        + position.lsn()
-                        + " to "
-                        + barrier.from()
-                        + " are missing from the control topic."
-                    : "The source started over, and reads every table again.");
-        position = position.jumpingTo(barrier);
-      }
-      batches.add(new Batch(barrier, position));
-      position = position.applying(barrier);
-      bytes += barrier.bytes();
-      taken++;
-    }
-    return new Epoch(batches, taken, position, gap);
+  private final List<Batch> batches = new ArrayList<>();
+  private final List<Barrier> taken = new ArrayList<>();
+  private Position end;
+  private Optional<String> gap = Optional.empty();
+
+  private Epoch(Position start) {
+    end = start;
   }
 
-  long asOfMillis() {
-    return batches.isEmpty() ? 0 : batches.get(batches.size() - 1).barrier().asOfMillis();
+  /** Takes staged barriers in order, up to a size. A gap starts an epoch of its own. */
+  static Epoch plan(Position start, List<Barrier> staged, long maxBytes) {
+    Epoch epoch = new Epoch(start);
+    long bytes = 0;
+    for (Barrier barrier : staged) {
+      if (epoch.end.hasNoUseFor(barrier)) {
+        epoch.end = epoch.end.skipping(barrier);
+      } else if (epoch.batches.isEmpty()
+          || (bytes < maxBytes && epoch.end.gapBefore(barrier).isEmpty())) {
+        epoch.add(barrier);
+        bytes += barrier.bytes();
+      } else {
+        break;
+      }
+      epoch.taken.add(barrier);
+    }
+    return epoch;
+  }
+
+  public Position end() {
+    return end;
+  }
+
+  public Optional<Barrier> lastApplied() {
+    return batches.isEmpty()
+        ? Optional.empty()
+        : Optional.of(batches.get(batches.size() - 1).barrier());
+  }
+
+  List<Batch> batches() {
+    return batches;
+  }
+
+  /** Skipped ones included. */
+  List<Barrier> taken() {
+    return taken;
+  }
+
+  /** Why the first batch does not follow on from what is applied. */
+  Optional<String> gap() {
+    return gap;
+  }
+
+  /** Each run's last batch that this epoch or a recent one took. */
+  Collection<BatchId> lastBatches() {
+    Map<String, BatchId> last = new HashMap<>();
+    taken.forEach(barrier -> last.put(barrier.batch().run(), barrier.batch()));
+    end.runs().forEach(batch -> last.put(batch.run(), batch));
+    return last.values();
+  }
+
+  private void add(Barrier barrier) {
+    Optional<String> cause = end.gapBefore(barrier);
+    if (cause.isPresent()) {
+      gap = cause;
+      end = end.jumpingTo(barrier);
+    }
+    batches.add(new Batch(barrier, end));
+    end = end.applying(barrier);
   }
 }

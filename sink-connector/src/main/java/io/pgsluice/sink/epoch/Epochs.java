@@ -1,26 +1,17 @@
 package io.pgsluice.sink.epoch;
 
 import io.pgsluice.control.Barrier;
-import io.pgsluice.control.BatchId;
-import io.pgsluice.control.Span;
-import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.config.SinkConfig;
-import io.pgsluice.sink.ledger.Definitions;
-import io.pgsluice.sink.ledger.Fence;
 import io.pgsluice.sink.ledger.Position;
-import io.pgsluice.sink.ledger.TableStates;
 import io.pgsluice.sink.stage.Partition;
-import io.pgsluice.sink.stage.StagedData;
+import io.pgsluice.sink.stage.StagedBarrier;
 import io.pgsluice.wire.ControlRecords;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -40,88 +31,74 @@ public final class Epochs {
   /** What an epoch's own bookkeeping counts for, so that small ones are tidied after too. */
   private static final long EPOCH_BYTES = 2 << 20;
 
+  /** A run whose barrier has not come when another has got this far ahead in time is dead. */
+  private static final Duration ORPHAN_AGE = Duration.ofHours(1);
+
   private final SinkConfig config;
-  private final String prefix;
-  private final Definitions definitions = new Definitions();
-  private Position position = Position.NONE;
-  private final Stall stall;
+  private final Partition control;
+  private final Readiness readiness;
   private long turnover;
 
   public Epochs(SinkConfig config, String prefix, InstantSource clock) {
-    this.stall = new Stall(clock);
     this.config = config;
-    this.prefix = prefix;
+    this.control = new Partition(ControlRecords.topic(prefix), 0);
+    this.readiness = new Readiness(config, clock);
   }
 
-  public Outcome applyNext(Session session) {
-    StagedData stage = new StagedData(session, config.name());
-    List<Barrier> staged = stage.barriers(ControlRecords.topic(prefix));
+  public Outcome applyNext(Books books, TargetTables tables) {
+    List<StagedBarrier> staged = books.barriers(0);
     if (staged.isEmpty()) {
       return Outcome.NOTHING_STAGED;
     }
-    Map<Partition, Long> progress = stage.progress();
-    Function<Barrier, Optional<Span>> awaited =
-        barrier ->
-            spans(barrier)
-                .filter(span -> progress.getOrDefault(partition(span), 0L) <= span.lastOffset())
-                .findFirst();
-    List<Barrier> complete =
-        staged.stream().takeWhile(barrier -> awaited.apply(barrier).isEmpty()).toList();
-    if (complete.isEmpty()) {
-      Span span = awaited.apply(staged.get(0)).orElseThrow();
-      stall
-          .check(span, progress.getOrDefault(partition(span), 0L))
-          .ifPresent(new Fence(session, config.name(), prefix)::report);
+    Map<Partition, Long> progress = books.progress();
+    List<Barrier> ready = readiness.ready(books, staged, progress);
+    if (ready.isEmpty()) {
       return Outcome.ROWS_AWAITED;
     }
-    position = session.transaction(() -> apply(stage, complete));
+    Epoch epoch =
+        books.fenced(position -> apply(new Target(books, tables), position, ready, progress));
+    turnover += EPOCH_BYTES + epoch.taken().stream().mapToLong(Barrier::bytes).sum();
+    if (turnover >= TIDY_BYTES) {
+      turnover = 0;
+      epoch
+          .lastApplied()
+          .ifPresent(
+              last ->
+                  books.purgeOrphans(
+                      last.batch().run(),
+                      Instant.ofEpochMilli(last.asOfMillis()).minus(ORPHAN_AGE)));
+      books.vacuum();
+    }
     return Outcome.APPLIED;
   }
 
-  /**
-   * Purges what replaced runs left half sent, unless a barrier for it may be waiting, and vacuums.
-   */
-  public void tidyIfDue(Session session) {
-    if (turnover < TIDY_BYTES) {
-      return;
-    }
-    turnover = 0;
-    StagedData stage = new StagedData(session, config.name());
-    if (!position.runs().isEmpty() && stage.barriers(ControlRecords.topic(prefix)).isEmpty()) {
-      stage.purgeOrphans(prefix, position.runs().get(position.runs().size() - 1).run());
-    }
-    stage.vacuum();
+  private Epoch apply(
+      Target target, Position position, List<Barrier> ready, Map<Partition, Long> progress) {
+    Epoch epoch = Epoch.plan(position, ready, config.settings().get(SinkConfig.COMMIT_MAX_BYTES));
+    new Tables(config, target).apply(epoch);
+    target.books().purge(epoch.lastBatches());
+    mark(target.books(), epoch, progress);
+    target
+        .books()
+        .report(
+            epoch.lastApplied().isEmpty() && epoch.taken().stream().anyMatch(position::hasLeft)
+                ? "The source sends from an offset that a reset or a failover has replaced. If this"
+                    + " lasts, reset its offsets."
+                : "");
+    return epoch;
   }
 
-  private Position apply(StagedData stage, List<Barrier> barriers) {
-    Fence fence = new Fence(stage.session(), config.name(), prefix);
-    Epoch epoch =
-        Epoch.plan(fence.lock(), barriers, config.settings().get(SinkConfig.COMMIT_MAX_BYTES));
-    new Tables(config, stage, new TableStates(stage.session(), config.name(), prefix), definitions)
-        .apply(epoch);
-
-    List<Barrier> taken = barriers.subList(0, epoch.taken());
-    Map<String, BatchId> lastBatches = new HashMap<>();
-    Stream.concat(taken.stream().map(Barrier::batch), epoch.end().runs().stream())
-        .forEach(batch -> lastBatches.put(batch.run(), batch));
-    stage.purge(List.copyOf(lastBatches.values()));
-    Set<Partition> moved =
-        taken.stream()
-            .flatMap(this::spans)
-            .map(Epochs::partition)
-            .collect(Collectors.toCollection(HashSet::new));
-    moved.add(new Partition(ControlRecords.topic(prefix), 0));
-    stage.mark(moved);
-    fence.advance(epoch.end(), epoch.asOfMillis());
-    turnover += EPOCH_BYTES + taken.stream().mapToLong(Barrier::bytes).sum();
-    return epoch.end();
-  }
-
-  private Stream<Span> spans(Barrier barrier) {
-    return barrier.spans().stream().filter(span -> config.subscribes(span.topic()));
-  }
-
-  private static Partition partition(Span span) {
-    return new Partition(span.topic(), span.partition());
+  /** Whatever was staged since {@code progress} was read lies above it. */
+  private void mark(Books books, Epoch epoch, Map<Partition, Long> progress) {
+    Map<Partition, Long> markers = new HashMap<>();
+    Stream.concat(
+            Stream.of(control),
+            epoch.taken().stream().flatMap(barrier -> barrier.spans().stream()).map(Partition::of))
+        .filter(progress::containsKey)
+        .forEach(partition -> markers.put(partition, progress.get(partition)));
+    books
+        .lowestStaged(markers.keySet())
+        .forEach((partition, lowest) -> markers.merge(partition, lowest, Math::min));
+    books.mark(markers);
   }
 }

@@ -9,11 +9,12 @@ import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.sink.apply.Diverged;
-import io.pgsluice.sink.apply.Shadow;
+import io.pgsluice.sink.apply.ShadowWriter;
 import io.pgsluice.sink.apply.TableWriter;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Entry;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,8 @@ final class TableEpoch {
   private final Target target;
   private TableState state;
   private @Nullable TableWriter live;
-  private @Nullable Shadow shadow;
+  private @Nullable ShadowWriter shadow;
+  private int sharesBegun;
   private long rowsRead;
 
   TableEpoch(Target target, TableState state) {
@@ -36,9 +38,22 @@ final class TableEpoch {
     this.state = state;
   }
 
-  void apply(TableShare share) {
+  /** {@code lastSequence} is given to the rows that a finished read finds missing. */
+  TableState apply(List<TableShare> shares, long lastSequence) {
+    for (TableShare share : shares) {
+      sharesBegun++;
+      apply(share);
+    }
+    return finish(lastSequence);
+  }
+
+  int sharesBegun() {
+    return sharesBegun;
+  }
+
+  private void apply(TableShare share) {
     if (!share.subscribed) {
-      if (state.current() || state.loading() != null) {
+      if (state.takesChanges()) {
         interrupt(
             "The sink no longer reads its topic. Once it does: " + Diverged.remedy(state.source()));
       }
@@ -52,7 +67,7 @@ final class TableEpoch {
         share.step != null && batch.fresh() && admit(share.step, batch.barrier().batch())
             ? share.step
             : null;
-    if (!state.current() && state.loading() == null) {
+    if (!state.takesChanges()) {
       if (state.reason() == null) {
         state =
             state.withReason(
@@ -71,16 +86,15 @@ final class TableEpoch {
               + found
               + " of a batch's "
               + share.records
-              + " records arrived: retention, compaction, a transform or errors.tolerance dropped"
-              + " the rest.");
+              + " records arrived: retention, compaction, a transform, errors.tolerance, a changed"
+              + " offset or a topic made again lost the rest.");
     }
     if (step != null && state.loading() != null) {
       state = state.withLoading(state.loading().after(step, batch.barrier().batch(), rowsRead));
     }
   }
 
-  /** {@code sequence} is given to the rows that a finished read finds missing. */
-  TableState finish(long sequence) {
+  private TableState finish(long sequence) {
     if (live != null) {
       live.flush();
     }
@@ -88,7 +102,11 @@ final class TableEpoch {
       shadow.flush();
       state = shadow.indexed() ? state.withLoading(state.loading().withIndex()) : state;
     }
-    return state.awaitsPlacement() ? target.placement().place(state, shadow(), sequence) : state;
+    return state.awaitsPlacement()
+        ? target
+            .tables()
+            .place(state, target.definition(requireNonNull(state.loading()).definition()), sequence)
+        : state;
   }
 
   private void take(Notice notice) {
@@ -99,7 +117,7 @@ final class TableEpoch {
       if (!state.current()) {
         needsRead("The source has no read of it planned.");
       }
-    } else if (!state.current() && state.loading() == null) {
+    } else if (!state.takesChanges()) {
       state = state.withReason(notice.reason());
     }
   }
@@ -116,18 +134,20 @@ final class TableEpoch {
   private boolean admit(ReadStep step, BatchId batch) {
     Loading loading = state.loading();
     boolean known = loading != null && loading.read().equals(step.read());
-    if (step.read().equals(state.finishedRead()) || (known && state.awaitsPlacement())) {
+    boolean finished =
+        step.read().equals(state.finishedRead()) || (known && state.awaitsPlacement());
+    // A first step comes twice only after a reset of the sink, which is to repeat the read.
+    if (finished && step.previous() != null) {
       return false;
     }
-    Optional<TableDefinition> definition = target.definitions().apply(step.definition());
+    Optional<TableDefinition> definition = target.books().definition(step.definition());
     if (step.previous() == null && definition.isPresent()) {
       dropRead();
       state =
           state
               .withReason(null)
               .withLoading(
-                  Loading.begin(
-                      step, target.placement().createShadow(definition.get(), step.read())));
+                  Loading.begin(step, target.tables().createShadow(definition.get(), step.read())));
       return true;
     }
     if (loading != null && loading.continuedBy(step)) {
@@ -170,7 +190,7 @@ final class TableEpoch {
       return;
     }
     if (live == null) {
-      live = target.writer(table, entry.definition());
+      live = target.tables().writer(table, entry.definition());
     }
     live.write(entry, sequence);
   }
@@ -189,9 +209,10 @@ final class TableEpoch {
     }
   }
 
-  private Shadow shadow() {
+  private ShadowWriter shadow() {
     if (shadow == null) {
-      shadow = target.shadow(requireNonNull(state.loading()));
+      Loading loading = requireNonNull(state.loading());
+      shadow = target.tables().shadow(loading, target.definition(loading.definition()));
     }
     return shadow;
   }

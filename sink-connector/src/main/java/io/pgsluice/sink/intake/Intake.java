@@ -46,6 +46,10 @@ public final class Intake {
   private final Map<Partition, Long> claimed = new HashMap<>();
   private final Map<Partition, Wait> waiting = new HashMap<>();
   private final Set<Partition> seeking = new HashSet<>();
+
+  /** Those whose next record will be the consumer's answer to a seek. */
+  private final Set<Partition> sought = new HashSet<>();
+
   private long claimedMillis;
 
   public Intake(
@@ -67,6 +71,7 @@ public final class Intake {
             partition -> {
               assigned.remove(partition);
               claimed.remove(partition);
+              sought.remove(partition);
             });
   }
 
@@ -89,6 +94,7 @@ public final class Intake {
       steer(blocked);
     } catch (SluiceException e) {
       claimed.clear();
+      sought.clear();
       throw e;
     }
   }
@@ -131,9 +137,11 @@ public final class Intake {
         .claim(assigned)
         .forEach(
             (partition, progress) -> {
-              if (!progress.equals(claimed.put(partition, progress))
-                  && !startsAt(records, partition, progress)) {
-                seeking.add(partition);
+              if (!progress.equals(claimed.put(partition, progress))) {
+                sought.remove(partition);
+                if (!startsAt(records, partition, progress)) {
+                  seeking.add(partition);
+                }
               }
             });
     claimedMillis = clock.millis();
@@ -144,10 +152,22 @@ public final class Intake {
     for (SinkRecord record : records) {
       Partition partition = ours(record);
       Long progress = claimed.get(partition);
-      if (progress == null
-          || record.originalKafkaOffset() < progress
-          || seeking.contains(partition)) {
+      if (progress == null || seeking.contains(partition)) {
         continue;
+      }
+      boolean answersSeek = sought.remove(partition);
+      if (record.originalKafkaOffset() < progress) {
+        if (!answersSeek) {
+          seeking.add(partition);
+          continue;
+        }
+        LOG.warn(
+            "{} has no offset {}, so it was made again or cut short. Staging it from {}",
+            theirs(partition),
+            progress,
+            record.originalKafkaOffset());
+        stage.rewind(partition, record.originalKafkaOffset());
+        claimed.put(partition, record.originalKafkaOffset());
       }
       Optional<String> missing = reader.read(record, partition, load);
       if (missing.isPresent()) {
@@ -196,6 +216,7 @@ public final class Intake {
     }
     seeking.forEach(
         partition -> consumer.offset(theirs(partition), requireNonNull(claimed.get(partition))));
+    sought.addAll(seeking);
   }
 
   private static boolean startsAt(

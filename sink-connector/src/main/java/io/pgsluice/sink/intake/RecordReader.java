@@ -55,7 +55,10 @@ final class RecordReader {
     Stamp stamp = RowDecoder.stamp(value).orElse(null);
     if (stamp == null) {
       if (!ControlRecords.read(
-          value, load::addDefinition, barrier -> load.addBarrier(partition, offset, barrier))) {
+          value,
+          load::addDefinition,
+          barrier -> load.addBarrier(partition, offset, barrier),
+          load::addReport)) {
         throw SluiceException.fatal(
             "It is not a record of pgsluice's source. Give the sink the source's converter"
                 + " settings, and only that source's topics");

@@ -16,7 +16,7 @@ public final class Ledger {
       create table pgsluice._sluice_format (version int primary key);
       create table pgsluice._sluice_fence (
         sink text, prefix text, generation bigint not null default 0, position text,
-        as_of timestamptz, applied_at timestamptz, awaiting text, primary key (sink, prefix));
+        as_of timestamptz, applied_at timestamptz,  primary key (sink, prefix));
       create table pgsluice._sluice_loads (
         sink text, topic text, partition int, next_offset bigint not null,
         primary key (sink, topic, partition));
@@ -26,6 +26,9 @@ public final class Ledger {
         state text not null, reason text, rows_read bigint, rows_estimated bigint,
         awaits_placement boolean not null, detail text not null,
         primary key (sink, prefix, source_schema, source_table), unique (target_schema, target_table));
+      create table pgsluice._sluice_reports (
+        sink text, prefix text, reporter text, message text not null, reported_at timestamptz not null,
+        primary key (sink, prefix, reporter));
       create unlogged table pgsluice._sluice_progress (
         sink text, topic text, partition int, next_offset bigint not null,
         primary key (sink, topic, partition));
@@ -36,11 +39,14 @@ public final class Ledger {
       alter table pgsluice._sluice_stage alter payload set storage external;
       create index on pgsluice._sluice_stage (sink, run, batch);
       create view pgsluice._sluice_tables as
-        select sink, prefix, source_schema, source_table, target_schema, target_table,
-          state, coalesce(reason, awaiting) as reason, rows_read, rows_estimated,
+        select sink, prefix, source_schema, source_table, target_schema, target_table, coalesce(state, 'waiting') as state,
+          nullif(concat_ws(' ', reason, reports), '') as reason, rows_read, rows_estimated,
           case when state = 'streaming' then as_of end as as_of,
           case when state = 'streaming' then greatest(now() - as_of, '0') end as lag
-        from pgsluice._sluice_streams join pgsluice._sluice_fence using (sink, prefix);
+        from pgsluice._sluice_streams full join (
+            select sink, prefix, string_agg(message, ' ' order by reporter) as reports from pgsluice._sluice_reports
+            where reported_at > now() - interval '1 minute' group by sink, prefix) recent using (sink, prefix)
+          left join pgsluice._sluice_fence using (sink, prefix);
       """;
 
   private Ledger() {}

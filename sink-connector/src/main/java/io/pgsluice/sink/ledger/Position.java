@@ -4,6 +4,7 @@ import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.model.Lsn;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -15,22 +16,71 @@ import java.util.stream.Stream;
  * @param pastHistories recent ones, whose late barriers are ignored
  */
 public record Position(
-    String history, Lsn lsn, long sequence, List<BatchId> runs, List<String> pastHistories) {
-  public static final Position NONE = new Position("", Lsn.ZERO, 0, List.of(), List.of());
+    String history,
+    long timeline,
+    Lsn lsn,
+    long sequence,
+    List<BatchId> runs,
+    List<String> pastHistories) {
+  public static final Position NONE = new Position("", 0, Lsn.ZERO, 0, List.of(), List.of());
   private static final int REMEMBERED = 16;
 
-  public boolean hasTaken(BatchId batch) {
-    return runs.stream()
-        .anyMatch(last -> last.run().equals(batch.run()) && last.number() >= batch.number());
+  /** Whether the barrier is a repeat, or holds only what is applied or was replaced. */
+  public boolean hasNoUseFor(Barrier barrier) {
+    return hasTaken(barrier.batch())
+        || hasLeft(barrier)
+        || (gapBefore(barrier).isEmpty()
+            && barrier.from().before(lsn)
+            && !lsn.before(barrier.to()));
+  }
+
+  /** Whether the barrier belongs to an earlier history or timeline. */
+  public boolean hasLeft(Barrier barrier) {
+    return barrier.history().equals(history)
+        ? barrier.timeline().number() < timeline
+        : pastHistories.contains(barrier.history());
+  }
+
+  /** Why the barrier does not follow on from here, if it does not. */
+  public Optional<String> gapBefore(Barrier barrier) {
+    if (!barrier.history().equals(history)) {
+      return Optional.of(
+          history.isEmpty()
+              ? "The sink started over, from the oldest records in Kafka."
+              : "The source started over, and reads every table again.");
+    }
+    if (barrier.timeline().number() > timeline && barrier.timeline().forked().before(lsn)) {
+      return Optional.of(
+          "The source's standby was promoted at "
+              + barrier.timeline().forked()
+              + ", and the target has changes up to "
+              + lsn
+              + ".");
+    }
+    return lsn.before(barrier.from())
+        ? Optional.of(
+            "Barriers from "
+                + lsn
+                + " to "
+                + barrier.from()
+                + " are missing from the control topic.")
+        : Optional.empty();
   }
 
   public Position skipping(Barrier barrier) {
-    return new Position(history, lsn, sequence, with(barrier.batch()), pastHistories);
+    return hasTaken(barrier.batch())
+        ? this
+        : new Position(history, timeline, lsn, sequence, with(barrier.batch()), pastHistories);
   }
 
   public Position applying(Barrier barrier) {
     return new Position(
-        history, barrier.to(), sequence + barrier.records(), with(barrier.batch()), pastHistories);
+        history,
+        barrier.timeline().number(),
+        barrier.to(),
+        sequence + barrier.records(),
+        with(barrier.batch()),
+        pastHistories);
   }
 
   /** Moves to the start of a barrier that does not follow on from here. */
@@ -38,10 +88,21 @@ public record Position(
     boolean retired = !history.isEmpty() && !history.equals(barrier.history());
     return new Position(
         barrier.history(),
+        barrier.timeline().number(),
         barrier.from(),
         sequence,
         runs,
         retired ? recent(pastHistories.stream(), history) : pastHistories);
+  }
+
+  /** As if nothing were applied, except that {@code _sluice_seq} goes on rising. */
+  public Position reset() {
+    return new Position("", 0, Lsn.ZERO, sequence, List.of(), List.of());
+  }
+
+  private boolean hasTaken(BatchId batch) {
+    return runs.stream()
+        .anyMatch(last -> last.run().equals(batch.run()) && last.number() >= batch.number());
   }
 
   private List<BatchId> with(BatchId batch) {

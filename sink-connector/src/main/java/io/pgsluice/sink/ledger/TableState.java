@@ -43,6 +43,11 @@ public record TableState(
     return new TableState(source, table, true, null, read, null);
   }
 
+  /** Whether it has a live table or a shadow that changes go to. */
+  public boolean takesChanges() {
+    return current || loading != null;
+  }
+
   public boolean awaitsPlacement() {
     return loading != null && loading.complete();
   }

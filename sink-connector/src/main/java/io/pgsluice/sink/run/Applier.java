@@ -4,9 +4,14 @@ import io.pgsluice.config.Settings;
 import io.pgsluice.failure.Retries;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.sink.apply.DeadLetters;
+import io.pgsluice.sink.apply.Placement;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.epoch.Epochs;
+import io.pgsluice.sink.ledger.Definitions;
+import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +22,9 @@ public final class Applier {
   private static final long AWAIT_BARRIERS_MILLIS = 1000;
 
   private final SinkConfig config;
+  private final String prefix;
+  private final Optional<DeadLetters> deadLetters;
+  private final Definitions definitions = new Definitions();
   private final Epochs epochs;
   private final SessionHolder target;
   private final Thread thread = new Thread(this::work, "pgsluice-apply");
@@ -24,8 +32,10 @@ public final class Applier {
   private volatile boolean stopped;
   private volatile @Nullable Throwable failure;
 
-  public Applier(SinkConfig config, String prefix) {
+  public Applier(SinkConfig config, String prefix, Optional<DeadLetters> deadLetters) {
     this.config = config;
+    this.prefix = prefix;
+    this.deadLetters = deadLetters;
     this.epochs = new Epochs(config, prefix, InstantSource.system());
     this.target = TargetSessions.holder(config);
   }
@@ -64,7 +74,11 @@ public final class Applier {
           step();
           retries.succeeded();
         } catch (SluiceException e) {
-          TimeUnit.MILLISECONDS.sleep(stopped ? 0 : retries.failed(e).toMillis());
+          if (!stopped) {
+            Duration delay = retries.failed(e);
+            report(e);
+            TimeUnit.MILLISECONDS.sleep(delay.toMillis());
+          }
         }
       }
     } catch (InterruptedException stopping) {
@@ -72,12 +86,28 @@ public final class Applier {
     }
   }
 
+  private void report(SluiceException cause) {
+    try {
+      books().report("The sink is retrying. " + cause.reason());
+    } catch (SluiceException targetDown) {
+      // Then only the log can tell, and the next step meets the same failure.
+    }
+  }
+
+  private PostgresBooks books() {
+    return new PostgresBooks(target.get(), config.name(), prefix, definitions);
+  }
+
   private void step() throws InterruptedException {
     long started = System.nanoTime();
     staged.drainPermits();
-    Epochs.Outcome outcome = epochs.applyNext(target.get());
+    PostgresBooks books = books();
+    Placement placement = new Placement(books.session(), config, books.tableStates(), deadLetters);
+    Epochs.Outcome outcome =
+        epochs.applyNext(
+            books, new WarehouseTables(books.session(), config, placement, deadLetters));
     if (outcome == Epochs.Outcome.APPLIED) {
-      epochs.tidyIfDue(target.get());
+
       TimeUnit.NANOSECONDS.sleep(
           started
               + config.settings().get(SinkConfig.COMMIT_INTERVAL).toNanos()

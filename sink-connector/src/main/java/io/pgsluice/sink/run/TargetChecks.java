@@ -2,7 +2,6 @@ package io.pgsluice.sink.run;
 
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
-import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.ledger.Ledger;
@@ -22,41 +21,33 @@ public final class TargetChecks {
   private TargetChecks() {}
 
   public static void check(SinkConfig config, Problems problems) {
-    config
-        .settings()
-        .tryConnect(problems)
-        .ifPresent(
-            session -> {
-              try (session) {
-                if (session.test("select current_setting('transaction_read_only')::bool")) {
+    config.settings().checkServer(problems, session -> check(config, session, problems));
+  }
+
+  private static void check(SinkConfig config, Session session, Problems problems) {
+    if (session.test("select current_setting('transaction_read_only')::bool")) {
+      problems.add(Settings.DSN, "The database is read-only for this role. Connect to the primary");
+    }
+    if (Ledger.exists(session)) {
+      ledger(session, problems);
+    } else {
+      Schemas.problem(session, Ledger.SCHEMA)
+          .ifPresent(problem -> problems.add(Settings.DSN, problem));
+    }
+    String named = config.settings().get(SinkConfig.TARGET_SCHEMA);
+    if (named.isEmpty() && !session.test(ANY_WRITABLE_SCHEMA)) {
+      Schemas.problem(session, "public")
+          .ifPresent(
+              problem ->
                   problems.add(
-                      Settings.DSN,
-                      "The database is read-only for this role. Connect to the primary");
-                }
-                if (Ledger.exists(session)) {
-                  ledger(session, problems);
-                } else {
-                  Schemas.problem(session, Ledger.SCHEMA)
-                      .ifPresent(problem -> problems.add(Settings.DSN, problem));
-                }
-                String named = config.settings().get(SinkConfig.TARGET_SCHEMA);
-                if (named.isEmpty() && !session.test(ANY_WRITABLE_SCHEMA)) {
-                  Schemas.problem(session, "public")
-                      .ifPresent(
-                          problem ->
-                              problems.add(
-                                  SinkConfig.TARGET_SCHEMA,
-                                  problem
-                                      + " If no table goes there, set target.schema or create the"
-                                      + " schemas that they go to"));
-                } else if (!named.isEmpty()) {
-                  Schemas.problem(session, named)
-                      .ifPresent(problem -> problems.add(SinkConfig.TARGET_SCHEMA, problem));
-                }
-              } catch (SluiceException e) {
-                problems.add(Settings.DSN, "The server could not be checked: " + e.reason());
-              }
-            });
+                      SinkConfig.TARGET_SCHEMA,
+                      problem
+                          + " If no table goes there, set target.schema or create the"
+                          + " schemas that they go to"));
+    } else if (!named.isEmpty()) {
+      Schemas.problem(session, named)
+          .ifPresent(problem -> problems.add(SinkConfig.TARGET_SCHEMA, problem));
+    }
   }
 
   private static void ledger(Session session, Problems problems) {

@@ -1,5 +1,7 @@
 package io.pgsluice.sink.run;
 
+import io.pgsluice.postgres.Dsn;
+import io.pgsluice.postgres.SessionGroup;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.apply.Planner;
 import io.pgsluice.sink.config.SinkConfig;
@@ -11,17 +13,23 @@ public final class TargetSessions {
    * The search path is the role's own, for users' triggers. A frozen task must not keep its locks.
    */
   private static final String SETUP =
-      "reset search_path; set lock_timeout = '5s'; set idle_in_transaction_session_timeout = '60s';"
-          + " set plan_cache_mode = force_custom_plan; set work_mem = '32MB'; ";
+      "reset search_path; set lock_timeout = '5s'; set plan_cache_mode = force_custom_plan; set"
+          + " work_mem = '32MB'; set idle_in_transaction_session_timeout = ";
 
   private TargetSessions() {}
 
   public static SessionHolder holder(SinkConfig config) {
+    Dsn dsn = config.settings().dsn();
+    SessionGroup group = new SessionGroup("sink " + config.name());
     return new SessionHolder(
-        config.settings().dsn(),
+        dsn,
         session -> {
+          group.join(session);
+          // A session is opened anew after each lock timeout.
+          group.endSilent(session, dsn.timeout());
+          session.execute(SETUP + dsn.timeout().toMillis());
           Ledger.ensure(session);
-          session.execute(SETUP + Planner.byIndexSql("session"));
+          session.execute(Planner.byIndexSql("session"));
         });
   }
 }

@@ -69,11 +69,11 @@ public final class Entries {
 
     boolean advance() {
       if (payload.hasRemaining()) {
-        entry = new Entry(entry().definition(), payload);
+        entry = new Entry(entry().segment(), entry().definition(), payload);
       } else if (segments.hasNext()) {
         Segment segment = segments.next();
         payload = ByteBuffer.wrap(payloads.apply(segment));
-        entry = new Entry(definitions.apply(segment.definition()), payload);
+        entry = new Entry(segment, definitions.apply(segment.definition()), payload);
       } else {
         return false;
       }

@@ -14,15 +14,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One record within a segment's payload: its sequence, operation, LSN and xid, then the new row and
- * the old as COPY text, then the unchanged columns. Rows are parsed only when asked for.
+ * One record within a segment's payload: its sequence, offset, operation, LSN and xid, then the new
+ * row and the old as COPY text, then the unchanged columns. Rows are parsed only when asked for.
  */
 public final class Entry {
   private static final int ABSENT = -1;
 
   private final TableDefinition definition;
+  private final Segment segment;
   private final byte[] payload;
   private final long sequence;
+  private final long offset;
   private final byte op;
   private final Commit commit;
   private final int afterStart;
@@ -34,10 +36,12 @@ public final class Entry {
 
   /** Reads the entry at the buffer's position, and moves past it. */
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole payload.
-  Entry(TableDefinition definition, ByteBuffer buffer) {
+  Entry(Segment segment, TableDefinition definition, ByteBuffer buffer) {
+    this.segment = segment;
     this.definition = definition;
     payload = buffer.array();
     sequence = buffer.getLong();
+    offset = buffer.getLong();
     op = buffer.get();
     commit = new Commit(new Lsn(buffer.getLong()), Integer.toUnsignedLong(buffer.getInt()), 0);
     afterLength = buffer.getInt();
@@ -49,8 +53,8 @@ public final class Entry {
   }
 
   /** An empty change is a record that counts but changes nothing. */
-  static void write(long sequence, Optional<Change> decoded, ByteSink out) {
-    out.putLong(sequence);
+  static void write(long sequence, long offset, Optional<Change> decoded, ByteSink out) {
+    out.putLong(sequence).putLong(offset);
     if (decoded.isEmpty()) {
       out.put('\0').putLong(0).putInt(0).putInt(ABSENT).putInt(ABSENT).putInt(ABSENT);
       return;
@@ -76,6 +80,19 @@ public final class Entry {
 
   public long sequence() {
     return sequence;
+  }
+
+  public Segment segment() {
+    return segment;
+  }
+
+  public long offset() {
+    return offset;
+  }
+
+  /** About how large its rows are. */
+  public int bytes() {
+    return unchangedStart - afterStart;
   }
 
   public boolean inert() {

@@ -1,6 +1,7 @@
 package io.pgsluice.sink.stage;
 
 import io.pgsluice.control.Barrier;
+import io.pgsluice.control.SourceReport;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.TableDefinition;
@@ -28,6 +29,7 @@ public final class Load {
   private final List<Filled> segments = new ArrayList<>();
   private final Map<Partition, Filled> open = new HashMap<>();
   private final List<TableDefinition> definitions = new ArrayList<>();
+  private final List<SourceReport> reports = new ArrayList<>();
   private final Map<Partition, Long> nextOffsets = new HashMap<>();
 
   private long bytes;
@@ -45,19 +47,22 @@ public final class Load {
       segments.add(filled);
     }
     int before = filled.payload().size();
-    Entry.write(stamp.sequence(), change, filled.payload());
+    Entry.write(stamp.sequence(), offset, change, filled.payload());
     bytes += filled.payload().size() - before;
   }
 
   public void addBarrier(Partition partition, long offset, Barrier barrier) {
-    segments.add(
-        new Filled(
-            new Segment(partition, offset, barrier.batch(), ""),
-            new ByteSink().put(Json.write(barrier))));
+    ByteSink payload = new ByteSink().put(Json.write(barrier));
+    segments.add(new Filled(new Segment(partition, offset, barrier.batch(), ""), payload));
+    bytes += payload.size();
   }
 
   public void addDefinition(TableDefinition definition) {
     definitions.add(definition);
+  }
+
+  public void addReport(SourceReport report) {
+    reports.add(report);
   }
 
   public void advance(Partition partition, long nextOffset) {
@@ -74,6 +79,10 @@ public final class Load {
 
   public List<TableDefinition> definitions() {
     return definitions;
+  }
+
+  public List<SourceReport> reports() {
+    return reports;
   }
 
   public Map<Partition, Long> nextOffsets() {

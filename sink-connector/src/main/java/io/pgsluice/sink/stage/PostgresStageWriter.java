@@ -1,13 +1,11 @@
 package io.pgsluice.sink.stage;
 
-import static java.util.Objects.requireNonNull;
-
-import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.ByteSink;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.ledger.Definitions;
+import io.pgsluice.sink.ledger.Reports;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -32,22 +30,11 @@ public final class PostgresStageWriter implements StageWriter {
 
   @Override
   public Map<Partition, Long> claim(Set<Partition> partitions) {
-    Map<Partition, Long> progress = StagedData.progress(target.get(), sink);
+    Offsets offsets = new Offsets(target.get(), sink);
+    Map<Partition, Long> progress = offsets.progress();
     if (!progress.keySet().containsAll(partitions)) {
-      target
-          .get()
-          .update(
-              """
-              insert into pgsluice._sluice_progress
-              select sink, topic, partition, coalesce(next_offset, 0)
-              from (select ?::text, * from unnest(?::text[], ?::int[])) p (sink, topic, partition)
-              left join pgsluice._sluice_loads using (sink, topic, partition)
-              order by topic, partition on conflict do nothing\
-              """,
-              sink,
-              StagedData.topics(partitions),
-              StagedData.numbers(partitions));
-      progress = StagedData.progress(target.get(), sink);
+      offsets.restore(partitions);
+      progress = offsets.progress();
     }
     progress.keySet().retainAll(partitions);
     return progress;
@@ -61,25 +48,14 @@ public final class PostgresStageWriter implements StageWriter {
   @Override
   public void write(Load load, Map<Partition, Long> expected) {
     Session session = target.get();
-    Set<Partition> partitions = load.nextOffsets().keySet();
     session.transaction(
         () -> {
-          long advanced =
-              session.update(
-                  """
-                  update pgsluice._sluice_progress p set next_offset = given.next_offset
-                  from unnest(?::text[], ?::int[], ?::int8[], ?::int8[]) given (topic, partition, expected, next_offset)
-                  where (p.sink, p.topic, p.partition, p.next_offset) = (?, given.topic, given.partition, given.expected)\
-                  """,
-                  StagedData.topics(partitions),
-                  StagedData.numbers(partitions),
-                  offsets(partitions, expected),
-                  offsets(partitions, load.nextOffsets()),
-                  sink);
-          if (advanced != partitions.size()) {
-            throw SluiceException.retriable(
-                "Another task, or a crash of the target, moved a partition's progress");
-          }
+          new Offsets(session, sink).advance(load.nextOffsets(), expected);
+          load.reports()
+              .forEach(
+                  report ->
+                      new Reports(session, sink, report.prefix())
+                          .post(Reports.Reporter.SOURCE, report.message()));
           load.definitions().forEach(definition -> Definitions.store(session, definition));
           if (!load.segments().isEmpty()) {
             session.copyIn(
@@ -87,6 +63,16 @@ public final class PostgresStageWriter implements StageWriter {
                     + " definition, payload) from stdin (format binary)",
                 binary(load));
           }
+          return true;
+        });
+  }
+
+  @Override
+  public void rewind(Partition partition, long offset) {
+    Session session = target.get();
+    session.transaction(
+        () -> {
+          new Offsets(session, sink).move(Map.of(partition, offset));
           return true;
         });
   }
@@ -109,11 +95,5 @@ public final class PostgresStageWriter implements StageWriter {
           .putSized(filled.payload().array(), filled.payload().size());
     }
     return out.putShort(-1);
-  }
-
-  private static long[] offsets(Set<Partition> partitions, Map<Partition, Long> offsets) {
-    return partitions.stream()
-        .mapToLong(partition -> requireNonNull(offsets.get(partition)))
-        .toArray();
   }
 }

@@ -18,4 +18,7 @@ public interface StageWriter {
    * Stages all of it or none. Fails, retriably, if a partition's progress is not the one expected.
    */
   void write(Load load, Map<Partition, Long> expected);
+
+  /** Lowers a partition's progress, and drops what is staged from there on. */
+  void rewind(Partition partition, long offset);
 }

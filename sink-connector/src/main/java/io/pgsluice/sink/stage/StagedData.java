@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.postgres.Session;
+import java.time.Instant;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,39 +17,19 @@ import java.util.Set;
 public record StagedData(Session session, String sink) {
   private static final int MOST_BARRIERS = 500;
 
-  static Map<Partition, Long> progress(Session session, String sink) {
-    Map<Partition, Long> progress = new HashMap<>();
-    session
-        .query(
-            "select topic, partition, next_offset from pgsluice._sluice_progress where sink = ?",
-            row -> Map.entry(new Partition(row.getString(1), row.getInt(2)), row.getLong(3)),
-            sink)
-        .forEach(entry -> progress.put(entry.getKey(), entry.getValue()));
-    return progress;
-  }
-
-  static String[] topics(Collection<Partition> partitions) {
-    return partitions.stream().map(Partition::topic).toArray(String[]::new);
-  }
-
-  static int[] numbers(Collection<Partition> partitions) {
-    return partitions.stream().mapToInt(Partition::number).toArray();
-  }
-
-  public Map<Partition, Long> progress() {
-    return progress(session, sink);
-  }
-
   /** The oldest barriers that no epoch has taken, in order. */
-  public List<Barrier> barriers(String controlTopic) {
+  public List<StagedBarrier> barriers(String controlTopic, long fromOffset) {
     return session.query(
         """
-        select payload from pgsluice._sluice_stage
-        where sink = ? and topic = ? and partition = 0 and definition = '' order by first_offset limit ?\
+        select first_offset, payload from pgsluice._sluice_stage
+        where sink = ? and topic = ? and partition = 0 and first_offset >= ? and definition = '' order by first_offset limit ?\
         """,
-        row -> Json.read(new String(row.getBytes(1), UTF_8), Barrier.class),
+        row ->
+            new StagedBarrier(
+                row.getLong(1), Json.read(new String(row.getBytes(2), UTF_8), Barrier.class)),
         sink,
         controlTopic,
+        fromOffset,
         MOST_BARRIERS);
   }
 
@@ -73,7 +54,7 @@ public record StagedData(Session session, String sink) {
 
   public byte[] payload(Segment segment) {
     return session
-        .query(
+        .first(
             "select payload from pgsluice._sluice_stage where (sink, topic, partition,"
                 + " first_offset) = (?, ?, ?, ?)",
             row -> row.getBytes(1),
@@ -81,11 +62,10 @@ public record StagedData(Session session, String sink) {
             segment.partition().topic(),
             segment.partition().number(),
             segment.firstOffset())
-        .get(0);
+        .orElseThrow(() -> SluiceException.retriable("A partition is being staged again"));
   }
 
-  /** Deletes everything of each run up to its given batch, barriers and late repeats included. */
-  public void purge(List<BatchId> lastBatches) {
+  public void purge(Collection<BatchId> lastBatches) {
     session.update(
         """
         delete from pgsluice._sluice_stage s using unnest(?::text[], ?::int8[]) taken (run, batch)
@@ -96,36 +76,29 @@ public record StagedData(Session session, String sink) {
         sink);
   }
 
-  /**
-   * Deletes the batches of a prefix's replaced runs whose barriers have not come within an hour.
-   */
-  public void purgeOrphans(String prefix, String liveRun) {
+  public void purgeOrphans(String prefix, String liveRun, Instant stagedBefore) {
     session.update(
         """
         delete from pgsluice._sluice_stage
-        where sink = ? and run <> ? and definition <> '' and staged_at < now() - interval '1 hour'
+        where sink = ? and run <> ? and definition <> '' and staged_at < to_timestamp(?::int8)
           and substring(topic from '^(.*)[.][^.]*[.][^.]*$') = ?\
         """,
         sink,
         liveRun,
+        stagedBefore.getEpochSecond(),
         prefix);
   }
 
-  /** Sets each partition's marker to its lowest offset still staged, else to its progress. */
-  public void mark(Set<Partition> partitions) {
-    session.update(
+  public Map<Partition, Long> lowestStaged(Set<Partition> partitions) {
+    return Offsets.read(
+        session,
         """
-        insert into pgsluice._sluice_loads as l
-        select sink, topic, partition, coalesce(
-          (select min(first_offset) from pgsluice._sluice_stage s where (s.sink, s.topic, s.partition) = (p.sink, p.topic, p.partition)),
-          next_offset)
-        from unnest(?::text[], ?::int[]) wanted (topic, partition) join pgsluice._sluice_progress p using (topic, partition)
-        where sink = ?
-        on conflict (sink, topic, partition) do update set next_offset = excluded.next_offset
-        where l.next_offset <> excluded.next_offset\
+        select wanted.*, first_offset from unnest(?::text[], ?::int[]) wanted (topic, partition), lateral (
+          select first_offset from pgsluice._sluice_stage s
+          where (s.sink, s.topic, s.partition) = (?, wanted.topic, wanted.partition) order by first_offset limit 1) lowest\
         """,
-        topics(partitions),
-        numbers(partitions),
+        Partition.topics(partitions),
+        Partition.numbers(partitions),
         sink);
   }
 
@@ -136,11 +109,11 @@ public record StagedData(Session session, String sink) {
             + " pgsluice._sluice_progress, pgsluice._sluice_loads, pgsluice._sluice_fence");
   }
 
-  private static String[] runs(List<BatchId> batches) {
+  private static String[] runs(Collection<BatchId> batches) {
     return batches.stream().map(BatchId::run).toArray(String[]::new);
   }
 
-  private static long[] batchNumbers(List<BatchId> batches) {
+  private static long[] batchNumbers(Collection<BatchId> batches) {
     return batches.stream().mapToLong(BatchId::number).toArray();
   }
 }

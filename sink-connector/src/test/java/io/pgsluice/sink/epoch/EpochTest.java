@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Commit;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.sink.ledger.Position;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class EpochTest {
   private static final Position AT_20 =
-      new Position("h", new Lsn(20), 5, List.of(new BatchId("old", 2)), List.of("past"));
+      new Position("h", 1, new Lsn(20), 5, List.of(new BatchId("old", 2)), List.of("past"));
 
   @Test
   void takesOfANewRunOnlyWhatIsNotApplied() {
@@ -44,7 +45,7 @@ class EpochTest {
             1000);
 
     assertThat(epoch.batches()).isEmpty();
-    assertThat(epoch.taken()).isEqualTo(2);
+    assertThat(epoch.taken()).hasSize(2);
     assertThat(epoch.end().lsn()).isEqualTo(new Lsn(20));
   }
 
@@ -53,7 +54,7 @@ class EpochTest {
     List<Barrier> staged = List.of(barrier("h", "old", 3, 20, 25), barrier("h", "old", 5, 30, 35));
     Epoch first = Epoch.plan(AT_20, staged, 1000);
 
-    assertThat(first.taken()).isEqualTo(1);
+    assertThat(first.taken()).hasSize(1);
     assertThat(first.gap()).isEmpty();
     assertThat(Epoch.plan(first.end(), staged.subList(1, 2), 1000).gap())
         .hasValueSatisfying(gap -> assertThat(gap).contains("0/19 to 0/1E are missing"));
@@ -76,13 +77,41 @@ class EpochTest {
                     List.of(barrier("h", "old", 3, 20, 25), barrier("h", "old", 4, 25, 30)),
                     0)
                 .taken())
-        .isEqualTo(1);
+        .hasSize(1);
+  }
+
+  @Test
+  void promotedStandbyCarriesOnOnlyIfItHadAllThatIsApplied() {
+    Epoch complete =
+        Epoch.plan(AT_20, List.of(promotedAt(20), barrier("h", "old", 3, 30, 40)), 1000);
+    assertThat(complete.gap()).isEmpty();
+    assertThat(complete.end().lsn()).isEqualTo(new Lsn(30));
+
+    Epoch behind = Epoch.plan(AT_20, List.of(promotedAt(19)), 1000);
+    assertThat(behind.gap())
+        .hasValueSatisfying(gap -> assertThat(gap).contains("promoted at 0/13"));
+  }
+
+  private static Barrier promotedAt(long fork) {
+    return new Barrier(
+        "p",
+        "h",
+        new Timeline(2, new Lsn(fork)),
+        new BatchId("new", 0),
+        new Lsn(10),
+        new Lsn(30),
+        0,
+        100,
+        List.of(),
+        List.of(),
+        List.of());
   }
 
   private static Barrier barrier(String history, String run, long number, long from, long to) {
     return new Barrier(
         "p",
         history,
+        Timeline.first(1),
         new BatchId(run, number),
         new Lsn(from),
         new Lsn(to),

@@ -78,6 +78,11 @@ class IntakeTest {
     }
 
     @Override
+    public void rewind(Partition partition, long offset) {
+      throw new AssertionError("No offset fell");
+    }
+
+    @Override
     public void write(Load load, Map<Partition, Long> expected) {
       throw new AssertionError("Nothing can be staged without its definition");
     }

@@ -17,10 +17,11 @@ class StoredStateTest {
     assertThat(
             Json.read(
                 """
-                {"history":"h","lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"]}\
+                {"history":"h","timeline":1,"lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"]}\
                 """,
                 Position.class))
-        .isEqualTo(new Position("h", new Lsn(32), 5, List.of(new BatchId("r", 2)), List.of("g")));
+        .isEqualTo(
+            new Position("h", 1, new Lsn(32), 5, List.of(new BatchId("r", 2)), List.of("g")));
   }
 
   @Test

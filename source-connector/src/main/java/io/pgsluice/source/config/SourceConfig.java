@@ -125,6 +125,13 @@ public final class SourceConfig {
                   + " read is complete.")
           .in(PER_TABLE);
 
+  public static final Setting<Long> WAL_WARNING_SIZE =
+      Setting.size(
+          "wal.warning.size",
+          "8GiB",
+          "Warn when the slot retains more WAL than this. Where the server sets"
+              + " `max_slot_wal_keep_size`, the warning comes at three quarters of that instead.");
+
   public static final List<Setting<?>> ALL =
       List.of(
           Settings.DSN,
@@ -143,7 +150,9 @@ public final class SourceConfig {
               "record.format", RecordFormat.ROW, "`row` writes one record for each change."),
           PARTITION_BY,
           READ_GENERATION,
-          Settings.RETRY_TIMEOUT);
+          WAL_WARNING_SIZE,
+          Settings.RETRY_TIMEOUT,
+          Settings.NETWORK_TIMEOUT);
 
   private final Settings settings;
   private final String prefix;

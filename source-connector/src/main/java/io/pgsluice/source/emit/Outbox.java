@@ -23,7 +23,8 @@ import org.slf4j.LoggerFactory;
  * Hands records from the run's thread to Connect's, and releases each barrier once its batch is
  * acknowledged.
  *
- * <p><b>Bounded:</b> a record counts against a budget from {@link #add} until its acknowledgement.
+ * <p><b>Bounded:</b> a record counts against a budget from {@link #add} until its acknowledgement,
+ * and a barrier until it is polled.
  *
  * <p><b>Once:</b> every record carries the resume point of the last barrier handed over before it.
  * Connect stores an offset only when all earlier records are in Kafka, so that barrier is too.
@@ -35,7 +36,11 @@ public final class Outbox {
   private static final int MOST_PER_POLL = 2048;
   private static final long POLL_MILLIS = 200;
 
-  private record Closed(Tally tally, Barrier barrier, ResumePoint resumePoint) {}
+  private record Closed(Tally tally, Barrier barrier, ResumePoint resumePoint) {
+    long weight() {
+      return 512 + 64L * resumePoint.tables().size();
+    }
+  }
 
   /** Connect passes the same object back with the acknowledgement. */
   private static final class Tracked extends SourceRecord {
@@ -95,9 +100,7 @@ public final class Outbox {
   }
 
   synchronized void add(List<Outgoing> added) {
-    while (inFlight > BUDGET && !stopped) {
-      pause(0);
-    }
+    awaitRoom();
     for (Outgoing record : added) {
       record.tally().expect(record.weight());
       inFlight += record.weight();
@@ -107,7 +110,10 @@ public final class Outbox {
   }
 
   synchronized void close(Tally tally, Barrier barrier, ResumePoint resumePoint) {
-    barriers.add(new Closed(tally, barrier, resumePoint));
+    awaitRoom();
+    Closed closed = new Closed(tally, barrier, resumePoint);
+    barriers.add(closed);
+    inFlight += closed.weight();
     notifyAll();
   }
 
@@ -115,15 +121,19 @@ public final class Outbox {
   public synchronized Optional<ResumePoint> rewind() {
     records.forEach(record -> inFlight -= record.weight());
     records.clear();
+    barriers.forEach(closed -> inFlight -= closed.weight());
     barriers.clear();
     return Optional.ofNullable(handedOver);
   }
 
-  /** Waits a moment for records, and never for acknowledgements. */
-  public synchronized List<SourceRecord> poll() {
+  /** Waits a moment for something to poll, and never for acknowledgements. */
+  public synchronized void awaitRecords() {
     if (records.isEmpty() && !barrierReady() && failure == null) {
       pause(POLL_MILLIS);
     }
+  }
+
+  public synchronized List<SourceRecord> poll() {
     if (failure != null) {
       throw failure;
     }
@@ -131,6 +141,8 @@ public final class Outbox {
     List<SourceRecord> polled = new ArrayList<>();
     while (barrierReady()) {
       Closed closed = barriers.remove();
+      inFlight -= closed.weight();
+      notifyAll();
       ResumePoint point = closed.resumePoint();
       offset =
           handedOver != null && handedOver.tables().equals(point.tables())
@@ -190,6 +202,12 @@ public final class Outbox {
           "Kafka has acknowledged no record for a minute, so all tables wait. See the producer's"
               + " warnings; restarting the task loses nothing");
       quietSinceNanos = System.nanoTime();
+    }
+  }
+
+  private void awaitRoom() {
+    while (inFlight > BUDGET && !stopped) {
+      pause(0);
     }
   }
 

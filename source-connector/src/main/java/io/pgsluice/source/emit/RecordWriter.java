@@ -76,7 +76,7 @@ public final class RecordWriter implements Output {
       row(
           table,
           change,
-          keyed == null ? null : encoder.key(keyed),
+          keyed == null ? encoder.truncationKey() : encoder.key(keyed),
           encoder.value(change, stamp(batch, change), now),
           change.op() == Op.DELETE);
     }
@@ -112,7 +112,8 @@ public final class RecordWriter implements Output {
     long weight = RECORD_WEIGHT + change.weight();
     limit.check(definition.table(), key, value, weight);
     // With no key to spread them by, records stay in order on one partition.
-    Integer partition = key == null ? Integer.valueOf(0) : table.partition();
+    Integer partition =
+        key == null || change.op() == Op.TRUNCATE ? Integer.valueOf(0) : table.partition();
     queue(
         new Outgoing(tally, definition.table(), definition.topic(), partition, key, value, weight));
     if (deleted && key != null) {

@@ -132,6 +132,7 @@ final class OpenBatch {
         new Barrier(
             prefix,
             resumePoint.history(),
+            resumePoint.timeline(),
             id,
             from,
             position,

@@ -2,38 +2,49 @@ package io.pgsluice.source.order;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.control.Timeline;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Lsn;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * All that a new run needs to carry on after a barrier. Connect stores it as the source's offset.
  *
  * @param history the server's system id, and the slot's position when the source last started
  *     without an offset
+ * @param run the run that reached it
  */
-public record ResumePoint(String history, Lsn position, List<TableProgress> tables) {
+public record ResumePoint(
+    String history, Timeline timeline, String run, Lsn position, List<TableProgress> tables) {
   private static final int VERSION = 1;
   private static final int MAX_TABLES_CHARS = 800_000;
 
-  public static ResumePoint first(String systemId, Lsn slotPosition) {
-    return new ResumePoint(systemId + ":" + slotPosition, slotPosition, List.of());
+  public static ResumePoint first(String systemId, Timeline timeline, Lsn slotPosition) {
+    return new ResumePoint(systemId + ":" + slotPosition, timeline, "", slotPosition, List.of());
   }
 
   public static ResumePoint fromOffset(Map<String, ?> offset) {
     if (!(offset.get("version") instanceof Number version
         && version.intValue() == VERSION
         && offset.get("history") instanceof String history
+        && offset.get("timeline") instanceof Number timeline
+        && offset.get("forked") instanceof String forked
+        && offset.get("run") instanceof String run
         && offset.get("lsn") instanceof String lsn
         && offset.get("tables") instanceof String tables)) {
       throw SluiceException.fatal(
-          "The stored offset was not written by this version of pgsluice. Upgrade the plugin, or"
-              + " reset the connector's offsets");
+          "The offset was not written by this version of pgsluice. Upgrade the plugin, or reset the"
+              + " connector's offsets");
     }
     return new ResumePoint(
-        history, Lsn.parse(lsn), List.of(Json.read(tables, TableProgress[].class)));
+        history,
+        new Timeline(timeline.longValue(), Lsn.parse(forked)),
+        run,
+        Lsn.parse(lsn),
+        List.of(Json.read(tables, TableProgress[].class)));
   }
 
   public Map<String, Object> toOffset() {
@@ -56,10 +67,44 @@ public record ResumePoint(String history, Lsn position, List<TableProgress> tabl
 
   private Map<String, Object> offset(Object tablesJson) {
     return Map.of(
-        "version", VERSION, "history", history, "lsn", position.toString(), "tables", tablesJson);
+        "version",
+        VERSION,
+        "history",
+        history,
+        "timeline",
+        timeline.number(),
+        "forked",
+        timeline.forked().toString(),
+        "run",
+        run,
+        "lsn",
+        position.toString(),
+        "tables",
+        tablesJson);
   }
 
   public boolean onServer(String systemId) {
     return history.startsWith(systemId + ":");
+  }
+
+  public ResumePoint on(Timeline next) {
+    return new ResumePoint(history, next, run, position, tables);
+  }
+
+  /** Whether a slot that is confirmed this far still has the log from here on. */
+  public boolean heldBy(Lsn confirmed) {
+    return !position.before(confirmed);
+  }
+
+  /**
+   * How far a run may confirm the slot, given that Connect has stored this. A replaced run's late
+   * offset can be ahead of the ones that will overwrite it.
+   */
+  public Optional<Lsn> confirmableBy(String current) {
+    return run.equals(current) ? Optional.of(position) : Optional.empty();
+  }
+
+  ResumePoint reachedBy(String current, Lsn reached, List<TableProgress> progress) {
+    return new ResumePoint(history, timeline, current, reached, progress);
   }
 }

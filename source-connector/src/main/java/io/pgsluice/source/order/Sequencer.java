@@ -36,7 +36,7 @@ public final class Sequencer {
   private final SourceConfig config;
   private final TableReader reader;
   private final Runnable lookAgain;
-  private final String history;
+  private final ResumePoint start;
   private final OpenBatch batch;
   private final Map<TableName, TrackedTable> tables = new LinkedHashMap<>();
   private final Set<TrackedTable> busy = new LinkedHashSet<>();
@@ -58,10 +58,10 @@ public final class Sequencer {
     this.config = config;
     this.reader = reader;
     this.lookAgain = lookAgain;
-    this.history = start.history();
+    this.start = start;
     this.batch = new OpenBatch(run, start.position(), output, clock);
     start.tables().forEach(stored -> tables.put(stored.table(), new TrackedTable(stored)));
-    batch.close(config.prefix(), start);
+    closeBatch();
   }
 
   public void seen(Look look) {
@@ -95,9 +95,10 @@ public final class Sequencer {
       workIfDue();
     } else {
       LogEvent.Lost lost = (LogEvent.Lost) event;
+      inTransaction = true;
       doubt(
           lost.table(),
-          "It is queued to be read again, since a value that the log left out could not be had: "
+          "It is queued to be read again, since one of its changes cannot be carried: "
               + lost.cause());
     }
   }
@@ -177,8 +178,8 @@ public final class Sequencer {
   private void closeBatch() {
     batch.close(
         config.prefix(),
-        new ResumePoint(
-            history,
+        start.reachedBy(
+            batch.id().run(),
             batch.position(),
             tables.values().stream().map(TrackedTable::progress).toList()));
   }

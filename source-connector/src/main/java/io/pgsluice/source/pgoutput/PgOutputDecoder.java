@@ -11,6 +11,7 @@ import io.pgsluice.model.Row;
 import io.pgsluice.source.table.SourceTable;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -98,6 +99,17 @@ public final class PgOutputDecoder {
     if (binding == null) {
       return;
     }
+    try {
+      out.accept(new LogEvent.Changed(binding.table(), change(op, message, binding)));
+    } catch (CharacterCodingException e) {
+      out.accept(
+          new LogEvent.Lost(
+              binding.table().name(), "a value is not valid UTF-8; correct the value"));
+    }
+  }
+
+  private Change change(Op op, ByteBuffer message, Binding binding)
+      throws CharacterCodingException {
     Row before = null;
     byte part = message.get();
     if (op != Op.CREATE && (part == 'K' || part == 'O')) {
@@ -108,9 +120,7 @@ public final class PgOutputDecoder {
       throw damaged();
     }
     Row after = op == Op.DELETE ? null : tuple(message, binding, before);
-    out.accept(
-        new LogEvent.Changed(
-            binding.table(), new Change(binding.definition(), op, before, after, transaction())));
+    return new Change(binding.definition(), op, before, after, transaction());
   }
 
   private void truncate(ByteBuffer message, Consumer<LogEvent> out) {
@@ -128,7 +138,8 @@ public final class PgOutputDecoder {
     }
   }
 
-  private static Row tuple(ByteBuffer message, Binding binding, @Nullable Row old) {
+  private static Row tuple(ByteBuffer message, Binding binding, @Nullable Row old)
+      throws CharacterCodingException {
     if (message.getShort() != binding.positions().size()) {
       throw damaged();
     }
@@ -137,7 +148,7 @@ public final class PgOutputDecoder {
     for (int position : binding.positions()) {
       switch (message.get()) {
         case 'n' -> {}
-        case 't' -> cells[position] = text(message, message.getInt());
+        case 't' -> cells[position] = cell(message, message.getInt());
         case 'u' -> {
           // An out-of-line value is never null, so a null in the old row only means that it is not
           // there.
@@ -177,6 +188,14 @@ public final class PgOutputDecoder {
     String name = text(message, length);
     message.get();
     return name;
+  }
+
+  private static String cell(ByteBuffer message, int length) throws CharacterCodingException {
+    String text = text(message, length);
+    // The quick decoder puts this character for bytes that are not UTF-8, as SQL_ASCII allows.
+    return text.indexOf('\uFFFD') < 0
+        ? text
+        : UTF_8.newDecoder().decode(message.slice(message.position() - length, length)).toString();
   }
 
   private static String text(ByteBuffer message, int length) {

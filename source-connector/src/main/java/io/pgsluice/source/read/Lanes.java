@@ -9,6 +9,7 @@ import io.pgsluice.model.Key;
 import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.SessionGroup;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.source.slot.Watermark;
 import io.pgsluice.source.table.SourceTable;
@@ -19,9 +20,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,10 +40,18 @@ public final class Lanes implements TableReader, AutoCloseable {
   private final ScheduledExecutorService threads;
   private final Map<Scan, Integer> scanningBackends = new ConcurrentHashMap<>();
 
-  public Lanes(Dsn dsn, int count) {
-    holders = Stream.generate(() -> new SessionHolder(dsn, SETUP)).limit(count).toList();
+  public Lanes(Dsn dsn, SessionGroup group, int count) {
+    Consumer<Session> setup =
+        session -> {
+          group.join(session);
+          session.execute(SETUP);
+        };
+    holders = Stream.generate(() -> new SessionHolder(dsn, setup)).limit(count).toList();
     idle = new ConcurrentLinkedDeque<>(holders);
-    threads = Executors.newScheduledThreadPool(count, job -> new Thread(job, "pgsluice-lane"));
+    // Another thread may close the lanes while the run still asks for rows.
+    threads =
+        new ScheduledThreadPoolExecutor(
+            count, job -> new Thread(job, "pgsluice-lane"), new ThreadPoolExecutor.DiscardPolicy());
   }
 
   @Override
@@ -106,7 +117,7 @@ public final class Lanes implements TableReader, AutoCloseable {
         scan.watermark(),
         lane -> {
           Session session = lane.get();
-          scanningBackends.put(scan, session.driver().getBackendPID());
+          scanningBackends.put(scan, session.backend());
           try {
             inSnapshot(
                 session,

@@ -4,6 +4,7 @@ import io.pgsluice.config.Settings;
 import io.pgsluice.failure.Retries;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.order.ResumePoint;
 import java.time.Duration;
@@ -22,13 +23,18 @@ public final class Pipeline {
 
   private final SourceConfig config;
   private final Outbox outbox;
+  private final Bulletin bulletin;
   private final Supplier<Optional<ResumePoint>> storedOffset;
   private final Thread thread = new Thread(this::work, "pgsluice-source");
   private final CountDownLatch stopped = new CountDownLatch(1);
   private volatile @Nullable Run current;
 
   public Pipeline(
-      SourceConfig config, Outbox outbox, Supplier<Optional<ResumePoint>> storedOffset) {
+      SourceConfig config,
+      Outbox outbox,
+      Bulletin bulletin,
+      Supplier<Optional<ResumePoint>> storedOffset) {
+    this.bulletin = bulletin;
     this.config = config;
     this.outbox = outbox;
     this.storedOffset = storedOffset;
@@ -65,7 +71,7 @@ public final class Pipeline {
     Duration delay;
     do {
       Instant started = Instant.now();
-      try (Run run = new Run(config, outbox, storedOffset)) {
+      try (Run run = new Run(config, outbox, bulletin, storedOffset)) {
         current = run;
         if (stopped.getCount() > 0) {
           run.stream();
@@ -75,10 +81,11 @@ public final class Pipeline {
         if (stopped.getCount() == 0) {
           return;
         }
-        if (started.plus(RECOVERED).isBefore(Instant.now()) && !e.hasState("08001")) {
+        if (started.plus(RECOVERED).isBefore(Instant.now()) && !e.unreachable()) {
           retries.succeeded();
         }
         delay = retries.failed(e);
+        bulletin.post("The source is retrying. " + e.reason());
       }
     } while (!stopsWithin(delay));
   }

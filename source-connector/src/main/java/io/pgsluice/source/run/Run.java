@@ -1,9 +1,12 @@
 package io.pgsluice.source.run;
 
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.SessionGroup;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.emit.RecordWriter;
 import io.pgsluice.source.order.ResumePoint;
@@ -14,14 +17,19 @@ import io.pgsluice.source.read.Completer;
 import io.pgsluice.source.read.Lanes;
 import io.pgsluice.source.slot.LogStream;
 import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.source.slot.SlotWatch;
 import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.Topics;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -29,61 +37,94 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One unbroken pass over the log, with its connections and helper threads. Any failure ends it. */
 final class Run implements AutoCloseable {
   private static final long IDLE_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long IDLE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+  private final String id =
+      HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits(), 12);
   private final SourceConfig config;
   private final Outbox outbox;
+  private final Bulletin bulletin;
   private final Supplier<Optional<ResumePoint>> storedOffset;
+  private final SessionGroup readers;
   private final SessionHolder catalog;
   private final SessionHolder fetcher;
   private final Lanes lanes;
+  private final SlotWatch slotWatch;
   private final ScheduledExecutorService helpers =
       Executors.newScheduledThreadPool(4, job -> new Thread(job, "pgsluice-source-helper"));
   private final AtomicReference<RuntimeException> helperFailure = new AtomicReference<>();
+  private volatile @Nullable Session replication;
   private volatile boolean closed;
 
-  Run(SourceConfig config, Outbox outbox, Supplier<Optional<ResumePoint>> storedOffset) {
+  Run(
+      SourceConfig config,
+      Outbox outbox,
+      Bulletin bulletin,
+      Supplier<Optional<ResumePoint>> storedOffset) {
     this.config = config;
     this.outbox = outbox;
+    this.bulletin = bulletin;
     this.storedOffset = storedOffset;
     Dsn dsn = config.settings().dsn();
+    readers = new SessionGroup("slot " + config.slot());
     // Harmless: DDL that waits for a lock makes the application queue behind it.
-    catalog = new SessionHolder(dsn, "set lock_timeout = '100ms'");
-    fetcher = new SessionHolder(dsn, "set default_transaction_read_only = on");
-    lanes = new Lanes(dsn, config.settings().get(SourceConfig.MAX_CONNECTIONS));
+    catalog = new SessionHolder(dsn, session -> session.execute("set lock_timeout = '100ms'"));
+    fetcher =
+        new SessionHolder(
+            dsn,
+            session -> {
+              readers.join(session);
+              session.execute("set default_transaction_read_only = on");
+            });
+    lanes = new Lanes(dsn, readers, config.settings().get(SourceConfig.MAX_CONNECTIONS));
+    slotWatch = new SlotWatch(config, InstantSource.system());
   }
 
-  /** Returns only once the run is closed. */
+  /** Goes on until it fails or is closed, and then throws. */
   void stream() {
-    try (Session replication =
+    try (Session session =
         Session.openForReplication(config.settings().dsn(), config.streamName())) {
-      Optional<ResumePoint> handedOver = outbox.rewind();
-      catalog.get().execute("set lock_timeout = 0");
-      ResumePoint start =
-          StartingPoint.find(
-              config,
-              catalog.get(),
-              LogStream.systemId(replication),
-              () -> handedOver.or(storedOffset));
-      catalog.release();
-      LogStream log = new LogStream(replication, config, start.position());
+      replication = session;
+      ResumePoint start = start(session);
+      LogStream log = new LogStream(session, config, start.position());
+      new StartingPoint(config, catalog.get(), session).recheck(start);
+      // This run has the slot, so any read that is open belongs to a run that was replaced.
+      readers.endSilent(catalog.get(), Duration.ZERO);
       every(1000, log::keepAlive);
       every(
           2000,
           () ->
               storedOffset
                   .get()
-                  .filter(stored -> stored.history().equals(start.history()))
-                  .ifPresent(stored -> log.confirm(stored.position())));
-      follow(log, start);
+                  .flatMap(stored -> stored.confirmableBy(id))
+                  .ifPresent(log::confirm));
+      follow(log, start, session.backend());
+    } catch (SluiceException e) {
+      throw Objects.requireNonNullElse(helperFailure.get(), e);
     }
   }
 
-  private void follow(LogStream log, ResumePoint start) {
+  private ResumePoint start(Session session) {
+    Session creator = catalog.get();
+    creator.execute("set lock_timeout = 0");
+    Future<?> watching =
+        schedule(
+            1000,
+            () ->
+                slotWatch.creationWait(fetcher.get(), creator.backend()).ifPresent(bulletin::post));
+    ResumePoint start =
+        new StartingPoint(config, creator, session).find(outbox.rewind(), storedOffset);
+    watching.cancel(false);
+    catalog.release();
+    return start;
+  }
+
+  private void follow(LogStream log, ResumePoint start, int sender) {
     Topics topics =
         new Topics(
             config.prefix(),
@@ -92,7 +133,6 @@ final class Run implements AutoCloseable {
     CatalogWatcher watcher = new CatalogWatcher(catalog, new Publisher(config, topics));
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
     Completer completer = new Completer(fetcher, config.settings());
-    String id = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits(), 12);
     Sequencer sequencer =
         new Sequencer(config, id, start, lanes, writer, watcher::lookAgain, InstantSource.system());
     Consumer<Look> take =
@@ -107,13 +147,10 @@ final class Run implements AutoCloseable {
           lanes.giveWay(catalog);
           watcher.lookIfDue();
         });
+    every(1000, () -> bulletin.post(slotWatch.check(catalog.get(), sender).orElse("")));
     every(30_000, lanes::closeIdle);
     long lastActive = System.nanoTime();
     while (!closed) {
-      RuntimeException failure = helperFailure.get();
-      if (failure != null) {
-        throw failure;
-      }
       watcher.takeNews().ifPresent(take);
       List<LogEvent> events = log.poll();
       sequencer.tick();
@@ -125,21 +162,31 @@ final class Run implements AutoCloseable {
         LockSupport.parkNanos(IDLE_PAUSE_NANOS);
       }
     }
+    throw SluiceException.retriable("The task is stopping");
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The run's thread picks the failure up.
+  @SuppressWarnings("FutureReturnValueIgnored") // It runs until the run ends.
   private void every(long millis, Runnable job) {
-    helpers.scheduleWithFixedDelay(
+    schedule(millis, job);
+  }
+
+  private Future<?> schedule(long millis, Runnable job) {
+    Runnable guarded =
         () -> {
           try {
             job.run();
           } catch (RuntimeException e) {
             helperFailure.compareAndSet(null, e);
+            // From here, since Kafka may be holding the run's thread up, and a server that is
+            // shutting down waits for the stream to end.
+            close();
           }
-        },
-        millis,
-        millis,
-        TimeUnit.MILLISECONDS);
+        };
+    try {
+      return helpers.scheduleWithFixedDelay(guarded, millis, millis, TimeUnit.MILLISECONDS);
+    } catch (RejectedExecutionException e) {
+      throw SluiceException.retriable("The task is stopping");
+    }
   }
 
   /** From any thread. */
@@ -148,6 +195,7 @@ final class Run implements AutoCloseable {
     closed = true;
     // Not interrupted: Connect would log that as an error of its offset store.
     helpers.shutdown();
+    Optional.ofNullable(replication).ifPresent(Session::close);
     lanes.close();
     catalog.close();
     fetcher.close();

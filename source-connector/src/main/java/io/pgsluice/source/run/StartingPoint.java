@@ -1,11 +1,13 @@
 package io.pgsluice.source.run;
 
+import io.pgsluice.control.Timeline;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.source.slot.Server;
 import io.pgsluice.source.slot.Slot;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -13,19 +15,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Decides where a run starts, and makes sure that the slot still has the log from there on. */
-final class StartingPoint {
+record StartingPoint(SourceConfig config, Session session, Session replication) {
   private static final Logger LOG = LoggerFactory.getLogger(StartingPoint.class);
-  private static final String RESET =
-      " Changes may be missing. Stop the connector, reset its offsets (DELETE"
-          + " /connectors/<name>/offsets) and resume it: every table is then read again";
 
-  private StartingPoint() {}
-
-  static ResumePoint find(
-      SourceConfig config,
-      Session session,
-      String systemId,
-      Supplier<Optional<ResumePoint>> known) {
+  /** {@code handedOver} is how far this task's earlier runs came. */
+  ResumePoint find(Optional<ResumePoint> handedOver, Supplier<Optional<ResumePoint>> stored) {
     // The slot before the offset, since it is confirmed only up to an offset that is stored
     // already.
     Optional<Slot> slot = Slot.find(session, config.slot());
@@ -34,49 +28,86 @@ final class StartingPoint {
             problem -> {
               throw SluiceException.fatal(problem);
             });
-    Optional<ResumePoint> stored = known.get();
-    stored.ifPresent(point -> checkUnbroken(point, slot, systemId, config));
-    boolean published = Publisher.publicationExists(session, config);
-    if (stored.isPresent()) {
-      if (!published) {
-        throw SluiceException.fatal("Publication " + config.publication() + " is gone." + RESET);
-      }
-      return stored.get();
+    if (slot.filter(Slot::active).isPresent()) {
+      throw SluiceException.retriable(
+          "Slot " + config.slot() + " is still in use by another session");
     }
-    // The publication comes first: the log from before it existed cannot be decoded.
-    if (!published) {
-      Publisher.createPublication(session, config);
-    }
-    if (slot.isEmpty()) {
-      LOG.info(
-          "Creating slot {}, which waits for the transactions that are writing now", config.slot());
-      return ResumePoint.first(systemId, Slot.create(session, config.slot()).confirmed());
-    }
-    if (slot.get().confirmed().equals(Lsn.ZERO)) {
-      throw SluiceException.retriable("Another session is still creating slot " + config.slot());
-    }
-    return ResumePoint.first(
-        systemId, slot.get().skipLogBefore(session, config.publication()).confirmed());
+    Server server = Server.identify(replication);
+    Optional<ResumePoint> known =
+        handedOver
+            .filter(point -> slot.isEmpty() || point.heldBy(slot.get().confirmed()))
+            .or(stored);
+    return known.isPresent() ? resume(known.get(), server, slot) : begin(server, slot);
   }
 
-  private static void checkUnbroken(
-      ResumePoint point, Optional<Slot> slot, String systemId, SourceConfig config) {
-    if (!point.onServer(systemId)) {
-      throw SluiceException.fatal("The stored offset comes from another Postgres server." + RESET);
+  /**
+   * Once the run holds the slot: Postgres would skip, unasked, to where another run has moved it.
+   */
+  void recheck(ResumePoint start) {
+    if (Slot.find(session, config.slot())
+        .filter(slot -> start.heldBy(slot.confirmed()))
+        .isEmpty()) {
+      throw SluiceException.retriable("Another session moved slot " + config.slot());
     }
-    if (slot.isEmpty()) {
-      throw SluiceException.fatal("Slot " + config.slot() + " is gone." + RESET);
+  }
+
+  private ResumePoint resume(ResumePoint point, Server server, Optional<Slot> found) {
+    if (!point.onServer(server.systemId())) {
+      throw gap("The stored offset comes from another Postgres server");
     }
-    if (point.position().before(slot.get().confirmed())) {
-      throw SluiceException.fatal(
+    Slot slot = found.orElseThrow(() -> gap("Slot " + config.slot() + " is gone"));
+    if (slot.lost()) {
+      throw gap("Postgres invalidated slot " + config.slot());
+    }
+    if (!point.heldBy(slot.confirmed())) {
+      throw gap(
           "Slot "
               + config.slot()
               + " is at "
-              + slot.get().confirmed()
+              + slot.confirmed()
               + ", past the stored offset "
-              + point.position()
-              + "."
-              + RESET);
+              + point.position());
     }
+    if (!Publisher.publicationExists(session, config)) {
+      throw gap("Publication " + config.publication() + " is gone");
+    }
+    boolean promoted = point.timeline().number() != server.timeline();
+    // After the offset was read, which another run may just have moved.
+    Lsn shared =
+        promoted
+            ? server.forkFrom(replication, point.timeline().number()).orElse(Lsn.ZERO)
+            : Server.identify(replication).flushed();
+    if (shared.before(point.position())) {
+      throw gap(
+          "The server lacks the log up to the stored offset "
+              + point.position()
+              + ", so it was restored or promoted from an older state");
+    }
+    return promoted ? point.on(new Timeline(server.timeline(), shared)) : point;
+  }
+
+  private ResumePoint begin(Server server, Optional<Slot> found) {
+    // The publication comes first: the log from before it existed cannot be decoded.
+    if (!Publisher.publicationExists(session, config)) {
+      Publisher.createPublication(session, config);
+    }
+    found.filter(Slot::lost).ifPresent(slot -> slot.drop(session));
+    Lsn position =
+        found
+            .filter(slot -> !slot.lost())
+            .map(slot -> slot.skipLogBefore(session, config.publication()))
+            .orElseGet(
+                () -> {
+                  LOG.info("Creating slot {}", config.slot());
+                  return Slot.create(session, config.slot());
+                });
+    return ResumePoint.first(server.systemId(), Timeline.first(server.timeline()), position);
+  }
+
+  private static SluiceException gap(String cause) {
+    return SluiceException.fatal(
+        cause
+            + ". Changes may be missing. Stop the connector, reset its offsets (DELETE"
+            + " /connectors/<name>/offsets) and resume it: every table is then read again");
   }
 }

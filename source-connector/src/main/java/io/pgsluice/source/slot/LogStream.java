@@ -25,6 +25,9 @@ public final class LogStream {
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
   private static final int POLL_BYTES = 256 << 10;
 
+  /** A few of the reports that go out each second. */
+  private static final long LEAST_TIMEOUT_MILLIS = 4000;
+
   private final PGReplicationStream stream;
   private final ReentrantLock connection = new ReentrantLock();
   private final PgOutputDecoder decoder = new PgOutputDecoder();
@@ -32,6 +35,14 @@ public final class LogStream {
   private Lsn confirmed = Lsn.ZERO;
 
   public LogStream(Session replication, SourceConfig config, Lsn start) {
+    // The server frees the slot of a frozen worker after this long.
+    replication.execute(
+        "set wal_sender_timeout = "
+            + Math.max(LEAST_TIMEOUT_MILLIS, config.settings().dsn().timeout().toMillis()));
+    // Postgres' own check of such bytes would stop the stream for good, and name no table.
+    if ("SQL_ASCII".equals(replication.driver().getParameterStatus("server_encoding"))) {
+      replication.execute("set client_encoding = 'SQL_ASCII'");
+    }
     ChainedLogicalStreamBuilder builder =
         replication
             .driver()
@@ -52,10 +63,6 @@ public final class LogStream {
       throw SqlFailures.classify(e).during("Cannot stream from slot " + config.slot());
     }
     received = start;
-  }
-
-  public static String systemId(Session replication) {
-    return replication.text("IDENTIFY_SYSTEM");
   }
 
   public void follow(List<SourceTable> tables) {

@@ -30,20 +30,15 @@ public final class Preflight {
   public static void check(SourceConfig config, Problems problems) {
     config
         .settings()
-        .tryConnect(problems)
-        .ifPresent(
+        .checkServer(
+            problems,
             session -> {
-              try (session) {
-                session.execute("set statement_timeout = '30s'");
-                Preflight preflight = new Preflight(config, session, problems);
-                preflight.server();
-                preflight.rightToReplicate();
-                preflight.slot();
-                preflight.names();
-                preflight.tables();
-              } catch (SluiceException e) {
-                problems.add(Settings.DSN, "The server could not be checked: " + e.reason());
-              }
+              Preflight preflight = new Preflight(config, session, problems);
+              preflight.server();
+              preflight.rightToReplicate();
+              preflight.slot();
+              preflight.names();
+              preflight.tables();
             });
   }
 
@@ -63,7 +58,7 @@ public final class Preflight {
   private void rightToReplicate() {
     try (Session replication =
         Session.openForReplication(config.settings().dsn(), config.streamName())) {
-      LogStream.systemId(replication);
+      Server.identify(replication);
     } catch (SluiceException e) {
       String role = Sql.name(session.text("select session_user"));
       String remedy =
@@ -92,6 +87,8 @@ public final class Preflight {
               + config.slot()
               + ". Give each source a topic.prefix and a slot of its own");
     }
+    List<String> idle = Slot.idle(session, config.slot());
+    idle.forEach(problems::warn);
     if (slot.isEmpty()
         && session.test(
             "select count(*) >= current_setting('max_replication_slots')::int from"
@@ -100,6 +97,7 @@ public final class Preflight {
           SourceConfig.SLOT,
           "No replication slot is free. Drop one that nothing uses with pg_drop_replication_slot. "
               + raise("max_replication_slots"));
+      idle.forEach(text -> problems.add(SourceConfig.SLOT, text));
     }
   }
 

@@ -7,6 +7,7 @@ import io.pgsluice.config.Problems;
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Span;
+import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Commit;
@@ -60,7 +61,7 @@ class OutboxTest {
     acknowledge(records.get(2), 42);
     SourceRecord record = outbox.poll().get(0);
     List<Barrier> barriers = new ArrayList<>();
-    ControlRecords.read(record.value(), definition -> {}, barriers::add);
+    ControlRecords.read(record.value(), definition -> {}, barriers::add, report -> {});
     assertThat(barriers.get(0).spans())
         .containsExactly(new Span(TABLE.table(), "p.public.t", 0, 42, 1));
     assertThat(record.sourceOffset().get("lsn")).isEqualTo("0/14");
@@ -91,6 +92,7 @@ class OutboxTest {
         new Barrier(
             "p",
             "h",
+            Timeline.first(1),
             new BatchId("r", batch),
             new Lsn(10),
             new Lsn(lsn),
@@ -99,7 +101,7 @@ class OutboxTest {
             List.of(),
             List.of(),
             List.of()),
-        new ResumePoint("h", new Lsn(lsn), List.of()));
+        new ResumePoint("h", Timeline.first(1), "r", new Lsn(lsn), List.of()));
   }
 
   private void acknowledge(SourceRecord record, long offset) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.TableStatus;
+import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
@@ -26,6 +27,12 @@ class ResumePointTest {
                 1L,
                 "history",
                 "77:0/10",
+                "timeline",
+                2L,
+                "forked",
+                "0/18",
+                "run",
+                "r",
                 "lsn",
                 "0/20",
                 "tables",
@@ -38,6 +45,8 @@ class ResumePointTest {
         .isEqualTo(
             new ResumePoint(
                 "77:0/10",
+                new Timeline(2, new Lsn(24)),
+                "r",
                 new Lsn(32),
                 List.of(
                     new TableProgress(
@@ -66,9 +75,14 @@ class ResumePointTest {
             TableStatus.LOADED,
             null);
     assertThat(
-            Json.write(new ResumePoint("h", Lsn.ZERO, Collections.nCopies(4000, table)).toOffset()))
+            Json.write(
+                new ResumePoint(
+                        "h", Timeline.first(1), "r", Lsn.ZERO, Collections.nCopies(4000, table))
+                    .toOffset()))
         .hasSizeLessThan(1 << 20);
-    assertThatThrownBy(new ResumePoint("h", Lsn.ZERO, Collections.nCopies(5000, table))::toOffset)
+    assertThatThrownBy(
+            new ResumePoint("h", Timeline.first(1), "r", Lsn.ZERO, Collections.nCopies(5000, table))
+                ::toOffset)
         .hasMessageContaining("Split the tables");
   }
 

@@ -1,0 +1,84 @@
+package io.pgsluice.sink;
+
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Change;
+import io.pgsluice.sink.apply.DeadLetters;
+import io.pgsluice.sink.stage.Partition;
+import io.pgsluice.wire.RowEncoder;
+import io.pgsluice.wire.Stamp;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/**
+ * Sends rejected rows to Connect's dead-letter topic. A row is rejected long after its record has
+ * gone, often in another task, so the record is made again.
+ */
+final class ConnectDeadLetters implements DeadLetters {
+  private static final int MOST_UNCONFIRMED = 1000;
+
+  private final ErrantRecordReporter reporter;
+  private final String prefix;
+  private final Map<String, RowEncoder> encoders = new HashMap<>();
+  private final List<Future<Void>> unconfirmed = new ArrayList<>();
+
+  ConnectDeadLetters(ErrantRecordReporter reporter, String prefix) {
+    this.reporter = reporter;
+    this.prefix = prefix;
+  }
+
+  @Override
+  public void add(
+      Change change, Stamp stamp, Partition partition, long offset, RuntimeException cause) {
+    long now = System.currentTimeMillis();
+    Struct value =
+        encoders
+            .computeIfAbsent(stamp.definition(), id -> new RowEncoder(prefix, change.definition()))
+            .value(change, stamp, now);
+    // No key: the sink's key converter need not be one that can write a struct.
+    SinkRecord record =
+        new SinkRecord(
+            partition.topic(),
+            partition.number(),
+            null,
+            null,
+            value.schema(),
+            value,
+            offset,
+            now,
+            TimestampType.CREATE_TIME);
+    // The task's appliers share one converter.
+    synchronized (reporter) {
+      unconfirmed.add(reporter.report(record, cause));
+    }
+    if (unconfirmed.size() >= MOST_UNCONFIRMED) {
+      flush();
+    }
+  }
+
+  @Override
+  public void flush() {
+    try {
+      for (Future<Void> sent : unconfirmed) {
+        sent.get();
+      }
+    } catch (ExecutionException e) {
+      String message = "A rejected row did not reach the dead-letter topic: " + e.getCause();
+      throw e.getCause() instanceof org.apache.kafka.common.errors.RetriableException
+          ? SluiceException.retriable(message)
+          : SluiceException.fatal(message);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw SluiceException.retriable("The task is stopping");
+    } finally {
+      unconfirmed.clear();
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.pgsluice.sink.apply;
+
+import io.pgsluice.model.Op;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.sink.stage.Entry;
+import io.pgsluice.sink.stage.Segment;
+import io.pgsluice.wire.Stamp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Writes what the target accepts, and sends each change that it rejects to the dead letters. */
+public final class SiftingWriter implements TableWriter {
+  private static final int SLICE_ENTRIES = 20_000;
+  private static final long SLICE_BYTES = 4 << 20;
+
+  private record Pending(Entry entry, long sequence) {}
+
+  private final Session session;
+  private final Supplier<TableWriter> writers;
+  private final DeadLetters deadLetters;
+  private final List<Pending> slice = new ArrayList<>();
+  private long bytes;
+
+  public SiftingWriter(Session session, Supplier<TableWriter> writers, DeadLetters deadLetters) {
+    this.session = session;
+    this.writers = writers;
+    this.deadLetters = deadLetters;
+  }
+
+  @Override
+  public void write(Entry entry, long sequence) {
+    slice.add(new Pending(entry, sequence));
+    bytes += entry.bytes();
+    if (slice.size() >= SLICE_ENTRIES || bytes >= SLICE_BYTES) {
+      flush();
+    }
+  }
+
+  @Override
+  public void flush() {
+    if (!slice.isEmpty()) {
+      new Sieve(session, this::writeRange, this::reject).sift(0, slice.size());
+      slice.clear();
+      bytes = 0;
+    }
+  }
+
+  private void writeRange(long from, long to) {
+    TableWriter writer = writers.get();
+    slice
+        .subList((int) from, (int) to)
+        .forEach(pending -> writer.write(pending.entry(), pending.sequence()));
+    writer.flush();
+  }
+
+  private void reject(long number, RuntimeException cause) {
+    Entry entry = slice.get((int) number).entry();
+    if (entry.op() == Op.TRUNCATE) {
+      // It is no one row, and every later change rests on it.
+      throw cause;
+    }
+    Segment segment = entry.segment();
+    deadLetters.add(
+        entry.change(),
+        new Stamp(segment.definition(), segment.batch(), entry.sequence()),
+        segment.partition(),
+        entry.offset(),
+        cause);
+  }
+}

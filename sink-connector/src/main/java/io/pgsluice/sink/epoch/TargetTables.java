@@ -1,0 +1,29 @@
+package io.pgsluice.sink.epoch;
+
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import io.pgsluice.sink.apply.ShadowWriter;
+import io.pgsluice.sink.apply.TableWriter;
+import io.pgsluice.sink.ledger.Loading;
+import io.pgsluice.sink.ledger.TableState;
+import java.util.function.Supplier;
+
+/** The tables that an epoch writes rows to, within its transaction. */
+public interface TargetTables {
+  TableWriter writer(TableState.Live live, TableDefinition definition);
+
+  TableName createShadow(TableDefinition definition, String read);
+
+  ShadowWriter shadow(Loading loading, TableDefinition definition);
+
+  void dropShadow(TableName shadow);
+
+  /**
+   * Returns the state with its finished read in place, or with the reason why it is not. {@code
+   * sequence} is given to the rows that the read lacks.
+   */
+  TableState place(TableState state, TableDefinition definition, long sequence);
+
+  /** Undoes the work if it throws. */
+  TableState attempt(Supplier<TableState> work);
+}

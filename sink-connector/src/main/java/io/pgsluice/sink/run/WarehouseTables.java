@@ -1,0 +1,68 @@
+package io.pgsluice.sink.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.sink.apply.DeadLetters;
+import io.pgsluice.sink.apply.KeyedWriter;
+import io.pgsluice.sink.apply.KeylessWriter;
+import io.pgsluice.sink.apply.Placement;
+import io.pgsluice.sink.apply.Shadow;
+import io.pgsluice.sink.apply.SiftingWriter;
+import io.pgsluice.sink.apply.TableWriter;
+import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.epoch.TargetTables;
+import io.pgsluice.sink.layout.TargetTable;
+import io.pgsluice.sink.ledger.Loading;
+import io.pgsluice.sink.ledger.TableState;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The tables of the warehouse layout. */
+record WarehouseTables(
+    Session session, SinkConfig config, Placement placement, Optional<DeadLetters> deadLetters)
+    implements TargetTables {
+  @Override
+  public TableWriter writer(TableState.Live live, TableDefinition definition) {
+    TargetTable table = new TargetTable(live.table(), live.columns(), definition);
+    boolean soft = config.softDeletes(definition.table());
+    Supplier<TableWriter> plain =
+        () ->
+            definition.keyed()
+                ? new KeyedWriter(session, table, soft)
+                : new KeylessWriter(
+                    session, table, soft ? KeylessWriter.Removal.SOFT : KeylessWriter.Removal.HARD);
+    return deadLetters.isPresent()
+        ? new SiftingWriter(session, plain, deadLetters.get())
+        : plain.get();
+  }
+
+  @Override
+  public TableName createShadow(TableDefinition definition, String read) {
+    return placement.createShadow(definition, read);
+  }
+
+  @Override
+  public Shadow shadow(Loading loading, TableDefinition definition) {
+    return new Shadow(session, TargetTable.shadow(loading.shadow(), definition), loading.indexed());
+  }
+
+  @Override
+  public void dropShadow(TableName shadow) {
+    Shadow.drop(session, shadow);
+  }
+
+  @Override
+  public TableState place(TableState state, TableDefinition definition, long sequence) {
+    return placement.place(state, shadow(requireNonNull(state.loading()), definition), sequence);
+  }
+
+  @Override
+  public TableState attempt(Supplier<TableState> work) {
+    TableState state = session.savepoint(work);
+    deadLetters.ifPresent(DeadLetters::flush);
+    return state;
+  }
+}

@@ -1,0 +1,55 @@
+package io.pgsluice.source.emit;
+
+import io.pgsluice.control.SourceReport;
+import io.pgsluice.wire.ControlRecords;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells what holds the source up, since Connect's status knows only running and failed. It goes to
+ * sinks as a control record, and to Connect's REST API as an offset of its own.
+ */
+public final class Bulletin {
+  private static final long REPEAT_MILLIS = 10_000;
+
+  private final String prefix;
+  private final InstantSource clock;
+  private @Nullable String message;
+  private @Nullable String sent;
+  private long sentMillis;
+
+  public Bulletin(String prefix, InstantSource clock) {
+    this.prefix = prefix;
+    this.clock = clock;
+  }
+
+  /** An empty message says that all is well. */
+  public synchronized void post(String latest) {
+    message = latest;
+  }
+
+  public synchronized Optional<SourceRecord> due() {
+    if (message == null) {
+      return Optional.empty();
+    }
+    boolean turned = sent == null || sent.isEmpty() != message.isEmpty();
+    if (!turned && (message.isEmpty() || clock.millis() - sentMillis < REPEAT_MILLIS)) {
+      return Optional.empty();
+    }
+    sent = message;
+    sentMillis = clock.millis();
+    Struct value = ControlRecords.of(new SourceReport(prefix, message));
+    return Optional.of(
+        new SourceRecord(
+            Map.of("report", prefix),
+            message.isEmpty() ? null : Map.of("message", message),
+            ControlRecords.topic(prefix),
+            0,
+            value.schema(),
+            value));
+  }
+}
