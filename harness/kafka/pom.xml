@@ -11,6 +11,12 @@
   <packaging>pom</packaging>
   <description>The class path of a stock broker and worker, with nothing of ours on it</description>
   <dependencies>
+    <!-- First, so that it wins over the logger that Kafka 3.9 brings. -->
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-slf4j-impl</artifactId>
+      <version>2.25.5</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
@@ -30,11 +36,6 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-tools</artifactId>
       <version>${kafka.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-slf4j-impl</artifactId>
-      <version>2.25.5</version>
     </dependency>
   </dependencies>
   <build>

@@ -59,6 +59,10 @@ public final class ConnectClient {
     send("PUT", path(name) + "/stop", null);
   }
 
+  public void pause(String name) {
+    send("PUT", path(name) + "/pause", null);
+  }
+
   public void resume(String name) {
     send("PUT", path(name) + "/resume", null);
   }
@@ -69,6 +73,13 @@ public final class ConnectClient {
 
   public void resetOffsets(String name) {
     send("DELETE", path(name) + "/offsets", null);
+  }
+
+  public void alterOffset(String name, Map<String, ?> partition, Map<String, ?> offset) {
+    send(
+        "PATCH",
+        path(name) + "/offsets",
+        Map.of("offsets", List.of(Map.of("partition", partition, "offset", offset))));
   }
 
   public JsonNode offsets(String name) {
@@ -87,12 +98,7 @@ public final class ConnectClient {
   /** The problems of a configuration, by setting. */
   public Map<String, List<String>> validate(Map<String, String> config) {
     Map<String, List<String>> problems = new TreeMap<>();
-    for (JsonNode setting :
-        send(
-                "PUT",
-                "/connector-plugins/" + config.get("connector.class") + "/config/validate",
-                config)
-            .path("configs")) {
+    for (JsonNode setting : validation(config)) {
       JsonNode value = setting.path("value");
       value
           .path("errors")
@@ -105,8 +111,26 @@ public final class ConnectClient {
     return problems;
   }
 
+  /** What validation has to say that does not keep the connector from starting. */
+  public List<String> warnings(Map<String, String> config) {
+    return validation(config)
+        .valueStream()
+        .map(setting -> setting.path("value"))
+        .filter(value -> value.path("name").asText().equals("warnings"))
+        .flatMap(value -> value.path("value").asText().lines())
+        .toList();
+  }
+
   public List<String> connectors() {
     return List.of(JSON.convertValue(send("GET", "/connectors", null), String[].class));
+  }
+
+  private JsonNode validation(Map<String, String> config) {
+    return send(
+            "PUT",
+            "/connector-plugins/" + config.get("connector.class") + "/config/validate",
+            config)
+        .path("configs");
   }
 
   private static String path(String name) {

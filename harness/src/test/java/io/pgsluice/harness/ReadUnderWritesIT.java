@@ -72,7 +72,7 @@ class ReadUnderWritesIT {
       try (Workload writes = writes(replication, 3)) {
         replication.start();
         replication.eventually(() -> assertThat(storedBookmark(replication)).isGreaterThan(1000));
-        TestStack.STACK.kafka().killWorker();
+        TestStack.STACK.kafka().worker().kill();
         assertThat(
                 replication
                     .target()
@@ -80,7 +80,7 @@ class ReadUnderWritesIT {
                         "select state from pgsluice._sluice_tables where source_table ="
                             + " 'accounts'"))
             .doesNotContain("streaming");
-        TestStack.STACK.kafka().startWorker();
+        TestStack.STACK.kafka().worker().start();
         awaitWholeReads(replication, writes);
       }
       replication.awaitEqual();
@@ -146,7 +146,7 @@ class ReadUnderWritesIT {
     Random random = new Random(seed);
     Supplier<Integer> place = () -> (2 + random.nextInt(ROWS / 40 - 2)) * 400 + seed % 2 * 200;
     return new Workload(
-        TestStack.STACK.source().connect(replication.name()),
+        replication.newSourceSession(),
         () -> {
           int from = place.get();
           int to = place.get() + seed;

@@ -183,8 +183,7 @@ class SourceIT {
       String change =
           "set synchronous_commit = off; insert into history values (1); delete from history where"
               + " ctid = (select ctid from history limit 1)";
-      try (Workload writes =
-          new Workload(TestStack.STACK.source().connect(replication.name()), () -> change)) {
+      try (Workload writes = new Workload(replication.newSourceSession(), () -> change)) {
         replication.start();
         TestStack.awaitRows(
             replication, "select state from pgsluice._sluice_tables", "(streaming)");

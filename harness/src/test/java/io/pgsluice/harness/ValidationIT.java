@@ -114,7 +114,7 @@ class ValidationIT {
       assertThatThrownBy(replication::start)
           .hasMessageContaining("400")
           .hasMessageContaining("dsn: Cannot connect");
-      assertThat(Disk.read(TestStack.STACK.kafka().workerLog())).doesNotContain("hunter");
+      assertThat(Disk.read(TestStack.STACK.kafka().worker().log())).doesNotContain("hunter");
     }
   }
 

@@ -254,7 +254,7 @@ class WarehouseIT {
       replication.target().execute("alter table keyed drop constraint short");
       TestStack.restart(replication.sinkName());
       replication.awaitEqual();
-      assertThat(Disk.read(TestStack.STACK.kafka().workerLog())).doesNotContain("confidential");
+      assertThat(Disk.read(TestStack.STACK.kafka().worker().log())).doesNotContain("confidential");
     }
   }
 

@@ -26,7 +26,7 @@ public final class Demo {
     shop.source().execute(Shop.SCHEMA_AND_ROWS);
     System.out.println(
         "Posting examples/warehouse/source.json and sink.json, while customers keep ordering...\n");
-    replicateUnderWrites(stack, shop);
+    replicateUnderWrites(shop);
     System.out.println("\nWrites have stopped. Comparing every row...");
     shop.awaitEqual();
     System.out.printf(
@@ -55,12 +55,11 @@ public final class Demo {
     System.exit(0);
   }
 
-  private static void replicateUnderWrites(Stack stack, Replication shop) {
+  private static void replicateUnderWrites(Replication shop) {
     Random random = new Random(1);
     try (Workload orders =
         new Workload(
-            stack.source().connect("shop"),
-            () -> Shop.transaction(random) + "; select pg_sleep(0.002)")) {
+            shop.newSourceSession(), () -> Shop.transaction(random) + "; select pg_sleep(0.002)")) {
       shop.start();
       ProgressDisplay display = new ProgressDisplay(shop.target(), TERMINAL);
       follow(shop, () -> display.show(orders.transactions()));

@@ -1,8 +1,11 @@
 package io.pgsluice.harness.stack;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.catalog.Catalog;
 import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Row;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
@@ -38,18 +41,18 @@ public record Comparison(Session source, Session target) {
             + Sql.list(table.columns(), column -> Sql.name(column.name()))
             + ")::text from ";
     Map<String, Integer> surplus = new HashMap<>();
-    source.texts(select + table.fromSql()).forEach(row -> surplus.merge(row, 1, Integer::sum));
     try {
-      target
-          .texts(select + Sql.name(table.name()) + " where not _sluice_deleted")
-          .forEach(row -> surplus.merge(row, -1, Integer::sum));
+      target.copyOut(
+          select + Sql.name(table.name()) + " where not _sluice_deleted",
+          1,
+          row -> count(surplus, row, -1));
     } catch (SluiceException e) {
       if (!e.catalogMoved()) {
         throw e;
       }
       return Optional.of(e.reason());
     }
-    surplus.values().removeIf(copies -> copies == 0);
+    source.copyOut(select + table.fromSql(), 1, row -> count(surplus, row, 1));
     return surplus.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -62,5 +65,10 @@ public record Comparison(Session source, Session target) {
                             (row.getValue() > 0 ? "source only " : "target only ")
                                 + row.getKey().substring(0, Math.min(300, row.getKey().length())))
                     .toList());
+  }
+
+  private static boolean count(Map<String, Integer> surplus, Row row, int copies) {
+    surplus.merge(requireNonNull(row.cell(0)), copies, (a, b) -> a + b == 0 ? null : a + b);
+    return true;
   }
 }

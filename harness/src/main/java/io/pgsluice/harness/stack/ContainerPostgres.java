@@ -1,5 +1,6 @@
 package io.pgsluice.harness.stack;
 
+import java.util.function.Consumer;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
@@ -11,7 +12,7 @@ final class ContainerPostgres {
     return DockerClientFactory.instance().isDockerAvailable();
   }
 
-  static Postgres start(String walLevel) {
+  static Postgres start(String walLevel, Consumer<Runnable> cleanups) {
     PostgreSQLContainer container =
         new PostgreSQLContainer("postgres:18")
             .withUsername("postgres")
@@ -19,6 +20,7 @@ final class ContainerPostgres {
             .withDatabaseName("postgres");
     container.setCommand("postgres -c " + String.join(" -c ", Postgres.settings(walLevel)));
     container.start();
-    return new Postgres(container.getHost(), container.getFirstMappedPort(), container::stop);
+    cleanups.accept(container::stop);
+    return new Postgres(container.getHost(), container.getFirstMappedPort());
   }
 }

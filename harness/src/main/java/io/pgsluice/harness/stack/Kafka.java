@@ -1,52 +1,34 @@
 package io.pgsluice.harness.stack;
 
-import static org.awaitility.Awaitility.await;
-
 import io.pgsluice.cli.ConnectClient;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
 
-/**
- * A KRaft broker and a distributed Connect worker, each in a JVM that has only Kafka's own jars.
- */
+/** A KRaft broker and its Connect workers. */
 public final class Kafka {
-  private final Path folder;
-  private final int brokerPort = Ports.free();
-  private final ConnectClient connect =
-      new ConnectClient(URI.create("http://127.0.0.1:" + Ports.free()));
-  private final Map<String, Process> running = new ConcurrentHashMap<>();
+  private static final String BROKER = "broker";
 
-  Kafka(Path folder) {
+  private final Path folder;
+  private final Jvms jvms;
+  private final int brokerPort = Ports.free();
+  private final List<Worker> workers;
+
+  Kafka(Path folder, int workerCount) {
     this.folder = folder;
+    this.jvms = new Jvms(folder);
+    this.workers =
+        IntStream.rangeClosed(1, workerCount)
+            .mapToObj(number -> new Worker(jvms, folder, "worker" + number, bootstrap()))
+            .toList();
   }
 
-  void start() throws IOException {
+  void start(boolean exactlyOnce) throws IOException {
     Disk.unzip(Checkout.pluginZip(), folder.resolve("plugins"));
-    Disk.write(
-        folder.resolve("java.args"),
-        "-Djava.io.tmpdir=. -Dlog4j2.configurationFile=log4j2.properties -cp \""
-            + Disk.read(Checkout.kafkaClasspath())
-            + "\"");
-    Disk.write(
-        folder.resolve("log4j2.properties"),
-        """
-        rootLogger.level=WARN
-        rootLogger.appenderRef.out.ref=out
-        logger.ours.name=io.pgsluice
-        logger.ours.level=INFO
-        appender.out.type=Console
-        appender.out.name=out
-        appender.out.layout.type=PatternLayout
-        appender.out.layout.pattern=%d %p %X{connector.context}%c{1} %m%n
-        """);
     Disk.write(
         folder.resolve("broker.properties"),
         """
@@ -60,56 +42,42 @@ public final class Kafka {
         offsets.topic.num.partitions=1
         transaction.state.log.replication.factor=1
         transaction.state.log.min.isr=1
+        transaction.state.log.num.partitions=1
         group.initial.rebalance.delay.ms=0
         """
             .formatted(bootstrap(), Ports.free()));
-    Disk.write(
-        folder.resolve("worker.properties"),
-        """
-        bootstrap.servers=%s
-        listeners=%s
-        group.id=connect
-        plugin.path=plugins
-        plugin.discovery=service_load
-        key.converter=org.apache.kafka.connect.json.JsonConverter
-        value.converter=org.apache.kafka.connect.json.JsonConverter
-        config.storage.topic=connect-config
-        config.storage.replication.factor=1
-        offset.storage.topic=connect-offsets
-        offset.storage.replication.factor=1
-        offset.storage.partitions=1
-        status.storage.topic=connect-status
-        status.storage.replication.factor=1
-        status.storage.partitions=1
-        offset.flush.interval.ms=1000
-        scheduled.rebalance.max.delay.ms=0
-        consumer.session.timeout.ms=6000
-        consumer.heartbeat.interval.ms=500
-        """
-            .formatted(bootstrap(), connect.uri()));
-    Command.run(
-        folder,
-        java(
-            "kafka.tools.StorageTool",
-            "format",
-            "-t",
-            "cGdzbHVpY2UtaGFybmVzcw",
-            "-c",
-            "broker.properties"));
-    spawn("broker", "kafka.Kafka");
-    startWorker();
+    jvms.run(
+        "kafka.tools.StorageTool",
+        "format",
+        "-t",
+        "cGdzbHVpY2UtaGFybmVzcw",
+        "-c",
+        "broker.properties");
+    startBroker();
+    for (Worker worker : workers) {
+      worker.configure(exactlyOnce);
+      worker.start();
+    }
   }
 
   public String bootstrap() {
     return "127.0.0.1:" + brokerPort;
   }
 
-  public ConnectClient connect() {
-    return connect;
+  public List<Worker> workers() {
+    return workers;
   }
 
-  public Path workerLog() {
-    return folder.resolve("worker.log");
+  public Worker worker() {
+    return workers.get(0);
+  }
+
+  public ConnectClient connect() {
+    return worker().connect();
+  }
+
+  public Admin admin() {
+    return Admin.create(Map.of("bootstrap.servers", bootstrap()));
   }
 
   /** A shell command that prints a topic. */
@@ -123,60 +91,37 @@ public final class Kafka {
         + " --from-beginning --max-messages 3)";
   }
 
-  public void killWorker() {
-    kill("worker");
+  public void startBroker() {
+    jvms.spawn(BROKER, "kafka.Kafka");
   }
 
-  public void startWorker() {
-    spawn("worker", "org.apache.kafka.connect.cli.ConnectDistributed");
-    await("the Connect worker")
-        .atMost(Duration.ofMinutes(2))
-        .failFast(this::checkAlive)
-        .ignoreException(ConnectClient.Failure.class)
-        .untilAsserted(connect::connectors);
+  public void killBroker() {
+    jvms.kill(BROKER);
   }
 
+  public void freezeBroker() {
+    jvms.signal(BROKER, "STOP");
+  }
+
+  public void thawBroker() {
+    jvms.signal(BROKER, "CONT");
+  }
+
+  /** Throws if the broker or a worker has ended by itself, as it does when its heap runs out. */
+  public void checkAlive() {
+    jvms.checkAlive();
+  }
+
+  /** The workers' logs outlive the stack's folder. */
   void stop() {
-    List.copyOf(running.keySet()).forEach(this::kill);
-  }
-
-  private void checkAlive() {
-    running.forEach(
-        (name, process) -> {
-          if (!process.isAlive()) {
-            throw new AssertionError(
-                "The " + name + " ended:\n" + Disk.read(folder.resolve(name + ".log")));
-          }
-        });
-  }
-
-  private void kill(String name) {
-    Optional.ofNullable(running.remove(name))
-        .ifPresent(process -> process.destroyForcibly().onExit().join());
-  }
-
-  private void spawn(String name, String mainClass) {
-    try {
-      running.put(
-          name,
-          new ProcessBuilder(java(mainClass, name + ".properties"))
-              .directory(folder.toFile())
-              .redirectErrorStream(true)
-              .redirectOutput(
-                  ProcessBuilder.Redirect.appendTo(folder.resolve(name + ".log").toFile()))
-              .start());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static List<String> java(String... arguments) {
-    return Stream.concat(
-            Stream.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx512m",
-                "@java.args"),
-            Stream.of(arguments))
-        .toList();
+    jvms.killAll();
+    workers.stream()
+        .map(Worker::log)
+        .filter(Files::exists)
+        .forEach(
+            log ->
+                Disk.write(
+                    Checkout.root().resolve("harness/target").resolve(log.getFileName()),
+                    Disk.read(log)));
   }
 }

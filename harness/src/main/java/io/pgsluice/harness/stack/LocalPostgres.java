@@ -1,26 +1,34 @@
 package io.pgsluice.harness.stack;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Postgres from binaries on this machine. */
-record LocalPostgres(Path binaries, Path folder) {
+/** Postgres from binaries on this machine, which can be stopped, copied and promoted. */
+public final class LocalPostgres implements AutoCloseable {
   /** Postgres refuses to run as root. */
   private static final String UNPRIVILEGED = "nobody";
 
-  Postgres start(String walLevel) throws IOException {
+  private final Path binaries;
+  private final Path folder;
+  private final int port = Ports.free();
+  private final String walLevel;
+  private volatile boolean running;
+
+  LocalPostgres(Path binaries, Path folder, String walLevel) {
+    this.binaries = binaries;
+    this.folder = folder;
+    this.walLevel = walLevel;
+  }
+
+  /** Makes a new cluster, and starts it. */
+  public void create() {
     Path password = Disk.write(folder.resolve("password"), Postgres.PASSWORD);
     if (root()) {
-      Files.setOwner(
-          folder,
-          folder
-              .getFileSystem()
-              .getUserPrincipalLookupService()
-              .lookupPrincipalByName(UNPRIVILEGED));
+      Command.run(folder, List.of("chown", UNPRIVILEGED, "."));
     }
+    delete("data");
     run(
         "initdb",
         "-D",
@@ -35,11 +43,21 @@ record LocalPostgres(Path binaries, Path folder) {
         "UTF8",
         "--locale=C",
         "--no-sync");
-    int port = Ports.free();
+    start();
+  }
+
+  public Postgres address() {
+    return new Postgres("127.0.0.1", port);
+  }
+
+  public void start() {
+    running = true;
     run(
         "pg_ctl",
         "start",
         "-w",
+        "-t",
+        "300",
         "-D",
         "data",
         "-l",
@@ -49,16 +67,89 @@ record LocalPostgres(Path binaries, Path folder) {
             + port
             + " -h 127.0.0.1 -k '' -c "
             + String.join(" -c ", Postgres.settings(walLevel)));
-    return new Postgres(
-        "127.0.0.1", port, () -> run("pg_ctl", "stop", "-w", "-D", "data", "-m", "immediate"));
+  }
+
+  /** Stops it with no checkpoint, so that it recovers as from a crash. */
+  public void crash() {
+    stop("immediate");
+  }
+
+  /** A fast shutdown, which waits for replication streams. */
+  public void shutDown() {
+    stop("fast");
+  }
+
+  /** Copies its files, with the server stopped meanwhile. */
+  public void backUp() {
+    shutDown();
+    delete("backup");
+    Command.run(folder, List.of("cp", "-a", "data", "backup"));
+    start();
+  }
+
+  /** Goes back to {@link #backUp}. */
+  public void restore() {
+    crash();
+    delete("data");
+    Command.run(folder, List.of("cp", "-a", "backup", "data"));
+    start();
+  }
+
+  /**
+   * Replaces its data with a standby of the primary, which streams through the slot {@code
+   * standby}.
+   */
+  public void follow(LocalPostgres primary) {
+    crash();
+    delete("data");
+    run(
+        "pg_basebackup",
+        "-D",
+        "data",
+        "-d",
+        primary.address().dsn("postgres"),
+        "-R",
+        "-C",
+        "-S",
+        "standby",
+        "-c",
+        "fast",
+        "--no-sync");
+    start();
+  }
+
+  @Override
+  public void close() {
+    if (running) {
+      crash();
+    }
+  }
+
+  /** Runs a program as the role that the server runs as. */
+  static List<String> unprivileged(List<String> command) {
+    return Stream.concat(
+            root() ? Stream.of("runuser", "-u", UNPRIVILEGED, "--") : Stream.empty(),
+            command.stream())
+        .toList();
+  }
+
+  private void stop(String mode) {
+    run("pg_ctl", "stop", "-w", "-t", "30", "-D", "data", "-m", mode);
+    running = false;
+  }
+
+  private void delete(String name) {
+    if (Files.exists(folder.resolve(name))) {
+      Disk.deleteTree(folder.resolve(name));
+    }
   }
 
   private void run(String program, String... arguments) {
-    List<String> command =
-        new ArrayList<>(root() ? List.of("runuser", "-u", UNPRIVILEGED, "--") : List.of());
-    command.add(binaries.resolve(program).toString());
-    command.addAll(List.of(arguments));
-    Command.run(folder, command);
+    Command.run(
+        folder,
+        unprivileged(
+            Stream.concat(Stream.of(binaries.resolve(program).toString()), Stream.of(arguments))
+                .toList()));
   }
 
   private static boolean root() {

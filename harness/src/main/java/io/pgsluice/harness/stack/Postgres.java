@@ -2,10 +2,11 @@ package io.pgsluice.harness.stack;
 
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.SessionHolder;
 import java.util.List;
 
 /** A running Postgres server whose superuser is {@code postgres}. */
-public record Postgres(String host, int port, Runnable stop) {
+public record Postgres(String host, int port) {
   public static final String PASSWORD = "postgres";
 
   /** With its password. */
@@ -18,9 +19,12 @@ public record Postgres(String host, int port, Runnable stop) {
   }
 
   public Session connect(String database) {
-    Session session = Session.open(Dsn.parse(dsn(database)));
-    session.execute("set search_path = public");
-    return session;
+    return holder(database).get();
+  }
+
+  public SessionHolder holder(String database) {
+    return new SessionHolder(
+        Dsn.parse(dsn(database)), session -> session.execute("set search_path = public"));
   }
 
   public void execute(String database, String sql) {

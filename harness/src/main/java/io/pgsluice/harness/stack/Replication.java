@@ -6,8 +6,10 @@ import io.pgsluice.cli.ConnectClient;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.postgres.Sql;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.awaitility.core.ThrowingRunnable;
@@ -16,40 +18,49 @@ import org.awaitility.core.ThrowingRunnable;
  * A database on each server, and the two connectors between them, set up from the shipped example.
  */
 public final class Replication implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
-
   private final String name;
+  private final Kafka kafka;
   private final ConnectClient connect;
-  private final Session source;
-  private final Session target;
+  private final Postgres sourceServer;
+  private final Postgres targetServer;
+  private final SessionHolder source;
+  private final SessionHolder target;
   private final Map<String, String> sourceConfig = Checkout.example("source");
   private final Map<String, String> sinkConfig = Checkout.example("sink");
 
+  private Duration patience = Duration.ofSeconds(90);
+
   /** The name serves for both databases and the topic prefix. */
   public Replication(Stack stack, String name) {
+    this(stack.kafka(), stack.source(), stack.target(), name);
+  }
 
+  public Replication(Kafka kafka, Postgres sourceServer, Postgres targetServer, String name) {
     this.name = name;
-    this.connect = stack.kafka().connect();
-    stack.source().execute("postgres", "create database " + Sql.name(name));
-    stack.target().execute("postgres", "create database " + Sql.name(name));
-    source = stack.source().connect(name);
-    target = stack.target().connect(name);
+    this.kafka = kafka;
+    this.connect = kafka.connect();
+    this.sourceServer = sourceServer;
+    this.targetServer = targetServer;
+    sourceServer.execute("postgres", "create database " + Sql.name(name));
+    targetServer.execute("postgres", "create database " + Sql.name(name));
+    source = sourceServer.holder(name);
+    target = targetServer.holder(name);
     sourceConfig.putAll(
         Map.of(
-            "name",
-            sourceName(),
-            "dsn",
-            stack.source().dsn("postgres", name),
-            "topic.prefix",
-            name));
+            "name", sourceName(), "dsn", sourceServer.dsn("postgres", name), "topic.prefix", name));
     sinkConfig.putAll(
         Map.of(
             "name",
             sinkName(),
             "dsn",
-            stack.target().dsn("postgres", name),
+            targetServer.dsn("postgres", name),
             "topics.regex",
             name + "\\..*"));
+  }
+
+  public Replication patience(Duration longest) {
+    patience = longest;
+    return this;
   }
 
   public String name() {
@@ -65,11 +76,19 @@ public final class Replication implements AutoCloseable {
   }
 
   public Session source() {
-    return source;
+    return source.get();
   }
 
   public Session target() {
-    return target;
+    return target.get();
+  }
+
+  public SessionHolder newSourceSession() {
+    return sourceServer.holder(name);
+  }
+
+  public SessionHolder newTargetSession() {
+    return targetServer.holder(name);
   }
 
   /** Changes take effect at {@link #start}. */
@@ -90,25 +109,38 @@ public final class Replication implements AutoCloseable {
   /** Waits until the assertion holds, and gives up at once if a connector fails. */
   public void eventually(ThrowingRunnable assertion) {
     await()
-        .atMost(PATIENCE)
+        .atMost(patience)
         .pollInSameThread()
         .failFast(this::checkRunning)
         .ignoreExceptionsMatching(
-            e -> e instanceof SluiceException failure && failure.catalogMoved())
+            e ->
+                e instanceof SluiceException failure
+                    && (failure.catalogMoved() || failure.retriable()))
         .untilAsserted(assertion);
   }
 
   public void awaitEqual() {
     eventually(
         () -> {
-          Map<TableName, String> differences = new Comparison(source, target).differences();
+          Map<TableName, String> differences = new Comparison(source(), target()).differences();
           if (!differences.isEmpty()) {
             throw new AssertionError("Tables differ: " + differences);
           }
         });
   }
 
+  /** For an outage or a load that has to last. */
+  public void keepsRunningFor(Duration length) {
+    Instant end = Instant.now().plus(length);
+    await()
+        .forever()
+        .pollInterval(Duration.ofSeconds(1))
+        .failFast(this::checkRunning)
+        .until(() -> Instant.now().isAfter(end));
+  }
+
   public void checkRunning() {
+    kafka.checkAlive();
     for (String connector : List.of(sourceName(), sinkName())) {
       try {
         connect
@@ -130,13 +162,14 @@ public final class Replication implements AutoCloseable {
         .filter(connector -> connector.startsWith(name + "-"))
         .forEach(connect::delete);
     await()
-        .atMost(PATIENCE)
+        .atMost(patience)
         .ignoreException(SluiceException.class)
         .untilAsserted(
             () ->
-                source.execute(
-                    "select pg_drop_replication_slot(slot_name) from pg_replication_slots where"
-                        + " database = current_database()"));
+                source()
+                    .execute(
+                        "select pg_drop_replication_slot(slot_name) from pg_replication_slots where"
+                            + " database = current_database()"));
     source.close();
     target.close();
   }

@@ -6,63 +6,92 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The whole stack, in a temporary folder. It is stopped and removed when the JVM ends, on Ctrl-C
- * too.
+ * Kafka, Connect and Postgres servers in a temporary folder. All of it is stopped and removed when
+ * the JVM ends, on Ctrl-C too.
  */
-public record Stack(Postgres source, Postgres target, Kafka kafka) {
+public final class Stack {
+  private final Deque<Runnable> cleanups = new ArrayDeque<>();
+  private final Map<String, Postgres> shared = new HashMap<>();
+  private final Path folder;
+  private final Kafka kafka;
+  private @Nullable Path binaries;
 
-  public static Stack start() {
-    Deque<Runnable> cleanups = new ArrayDeque<>();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(cleanups)));
-    // Held while starting, so that an early Ctrl-C waits for what is being started and then stops
-    // it.
-    synchronized (cleanups) {
-      try {
-        return start(cleanups);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-  }
-
-  private static Stack start(Deque<Runnable> cleanups) throws IOException {
-    Path folder =
+  private Stack(int workers) throws IOException {
+    folder =
         Files.createTempDirectory(
             "pgsluice-",
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
     cleanups.push(() -> Disk.deleteTree(folder));
-    Path binaries =
-        PostgresBinaries.chosen().isEmpty() && ContainerPostgres.available()
-            ? null
-            : PostgresBinaries.find(folder);
-    List<Postgres> servers = new ArrayList<>();
-    for (String walLevel : List.of("logical", "replica")) {
-      Postgres server =
-          binaries == null
-              ? ContainerPostgres.start(walLevel)
-              : new LocalPostgres(binaries, folder.resolve(walLevel)).start(walLevel);
-      cleanups.push(server.stop());
-      servers.add(server);
-    }
-    Kafka kafka = new Kafka(folder.resolve("kafka"));
+    kafka = new Kafka(folder.resolve("kafka"), workers);
     cleanups.push(kafka::stop);
-    kafka.start();
-    return new Stack(servers.get(0), servers.get(1), kafka);
   }
 
-  private static void cleanUp(Deque<Runnable> cleanups) {
-    synchronized (cleanups) {
-      for (Runnable cleanup : cleanups) {
-        try {
-          cleanup.run();
-        } catch (RuntimeException e) {
-          System.err.println("Could not clean up: " + e.getMessage());
-        }
+  public static Stack start() {
+    return start(1, false);
+  }
+
+  public static Stack start(int workers, boolean exactlyOnce) {
+    try {
+      Stack stack = new Stack(workers);
+      Runtime.getRuntime().addShutdownHook(new Thread(stack::cleanUp));
+      // Held while starting, so that an early Ctrl-C waits for what is being started and then stops
+      // it.
+      synchronized (stack) {
+        stack.kafka.start(exactlyOnce);
+      }
+      return stack;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Kafka kafka() {
+    return kafka;
+  }
+
+  public Postgres source() {
+    return shared("logical");
+  }
+
+  public Postgres target() {
+    return shared("replica");
+  }
+
+  /** A server of its own, for whoever means to stop it. It is never a container. */
+  public synchronized LocalPostgres newServer(String walLevel) {
+    try {
+      binaries = binaries == null ? PostgresBinaries.find(folder) : binaries;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    LocalPostgres server =
+        new LocalPostgres(binaries, folder.resolve("postgres" + cleanups.size()), walLevel);
+    cleanups.push(server::close);
+    server.create();
+    return server;
+  }
+
+  private synchronized Postgres shared(String walLevel) {
+    return shared.computeIfAbsent(
+        walLevel,
+        level ->
+            PostgresBinaries.chosen().isEmpty() && ContainerPostgres.available()
+                ? ContainerPostgres.start(level, cleanups::push)
+                : newServer(level).address());
+  }
+
+  private synchronized void cleanUp() {
+    for (Runnable cleanup : cleanups) {
+      try {
+        cleanup.run();
+      } catch (RuntimeException e) {
+        System.err.println("Could not clean up: " + e.getMessage());
       }
     }
   }

@@ -1,0 +1,94 @@
+package io.pgsluice.harness.stack;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Named JVMs that have only Kafka's own jars, and that log to a folder. */
+final class Jvms {
+  private final Path folder;
+  private final Map<String, Process> running = new ConcurrentHashMap<>();
+
+  Jvms(Path folder) {
+    this.folder = folder;
+    Disk.write(
+        folder.resolve("java.args"),
+        "-Djava.io.tmpdir=. -Dlog4j2.configurationFile=log4j2.properties -cp \""
+            + Disk.read(Checkout.kafkaClasspath())
+            + "\"");
+    Disk.write(
+        folder.resolve("log4j2.properties"),
+        """
+        rootLogger.level=WARN
+        rootLogger.appenderRef.out.ref=out
+        logger.ours.name=io.pgsluice
+        logger.ours.level=INFO
+        appender.out.type=Console
+        appender.out.name=out
+        appender.out.layout.type=PatternLayout
+        appender.out.layout.pattern=%d %p %X{connector.context}%c{1} %m%n
+        """);
+  }
+
+  void run(String... arguments) {
+    Command.run(folder, java(arguments));
+  }
+
+  /** Starts the class on {@code <name>.properties}. */
+  void spawn(String name, String mainClass) {
+    try {
+      running.put(
+          name,
+          new ProcessBuilder(java(mainClass, name + ".properties"))
+              .directory(folder.toFile())
+              .redirectErrorStream(true)
+              .redirectOutput(ProcessBuilder.Redirect.appendTo(log(name).toFile()))
+              .start());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Path log(String name) {
+    return folder.resolve(name + ".log");
+  }
+
+  void signal(String name, String signal) {
+    Command.run(
+        folder,
+        List.of("sh", "-c", "kill -" + signal + " " + requireNonNull(running.get(name)).pid()));
+  }
+
+  void kill(String name) {
+    Optional.ofNullable(running.remove(name))
+        .ifPresent(process -> process.destroyForcibly().onExit().join());
+  }
+
+  void killAll() {
+    List.copyOf(running.keySet()).forEach(this::kill);
+  }
+
+  void checkAlive() {
+    running.forEach(
+        (name, process) -> {
+          if (!process.isAlive()) {
+            throw new AssertionError("The " + name + " ended:\n" + Disk.read(log(name)));
+          }
+        });
+  }
+
+  private static List<String> java(String... arguments) {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    return Stream.concat(
+            Stream.of(java, "-Xmx512m", "-XX:+ExitOnOutOfMemoryError", "@java.args"),
+            Stream.of(arguments))
+        .toList();
+  }
+}

@@ -1,0 +1,26 @@
+package io.pgsluice.harness.trial;
+
+import java.util.function.BooleanSupplier;
+
+/** Ends a trial with its outcome as the exit status. */
+final class Verdict {
+  private Verdict() {}
+
+  @SuppressWarnings("CatchAndPrintStackTrace") // It is the command's output.
+  static void exitWith(BooleanSupplier trial) {
+    boolean passed = false;
+    try {
+      passed = trial.getAsBoolean();
+    } catch (RuntimeException | AssertionError e) {
+      e.printStackTrace();
+    }
+    System.out.println(passed ? "Passed." : "Failed. The workers' logs are in harness/target.");
+    System.exit(passed ? 0 : 1);
+  }
+
+  static void require(boolean condition, String failure) {
+    if (!condition) {
+      throw new AssertionError(failure);
+    }
+  }
+}
