@@ -62,10 +62,10 @@
   </dependencyManagement>
   <dependencies>
     <dependency>
+      <!-- Bundled, since Json reads @Nullable at run time. -->
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <!-- The driver's annotations, which the compiler warns about if it cannot find them. -->

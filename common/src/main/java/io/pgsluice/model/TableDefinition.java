@@ -12,6 +12,14 @@ import org.jspecify.annotations.Nullable;
 public record TableDefinition(
     String id, TableName table, String topic, List<Column> columns, List<Integer> key) {
 
+  public TableDefinition {
+    if (key.stream().anyMatch(position -> position < 0 || position >= columns.size())
+        || columns.stream().map(Column::name).distinct().count() < columns.size()) {
+      throw SluiceException.fatal(
+          "The definition of " + table + " repeats a column, or has a key outside its columns");
+    }
+  }
+
   public static TableDefinition of(
       TableName table, String topic, List<Column> columns, List<Integer> key) {
     String id = Digest.of(Json.write(List.of(table, topic, columns, key)), 16);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Row;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One row in COPY's text format, without its line end. */
@@ -26,8 +27,7 @@ public final class CopyText {
       for (; at < end && bytes[at] != '\t'; at++) {
         escaped |= bytes[at] == '\\';
       }
-      cells[column] =
-          escaped ? unescape(bytes, from, at) : new String(bytes, from, at - from, UTF_8);
+      cells[column] = escaped ? unescape(bytes, from, at) : text(bytes, from, at);
       at++;
     }
     if (at < end + Math.min(columns, 1)) {
@@ -91,7 +91,19 @@ public final class CopyText {
       }
       plain[length++] = b;
     }
-    return new String(plain, 0, length, UTF_8);
+    return text(plain, 0, length);
+  }
+
+  private static String text(byte[] bytes, int from, int to) {
+    String text = new String(bytes, from, to - from, UTF_8);
+    // The quick decoder puts this character for bytes that are not UTF-8.
+    if (text.indexOf('\uFFFD') >= 0) {
+      byte[] encoded = text.getBytes(UTF_8);
+      if (!Arrays.equals(encoded, 0, encoded.length, bytes, from, to)) {
+        throw damaged();
+      }
+    }
+    return text;
   }
 
   private static SluiceException damaged() {

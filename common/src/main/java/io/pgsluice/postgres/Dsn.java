@@ -1,10 +1,12 @@
 package io.pgsluice.postgres;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.nio.charset.CharacterCodingException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -31,7 +33,7 @@ public final class Dsn {
   private static final Pattern URL =
       Pattern.compile(
           "(?is)postgres(?:ql)?://(?:([^:@/?]*)(?::([^/?]*))?@)?([^/?@]*)(?:/([^?@]*))?(?:\\?(.*))?");
-  private static final Pattern HOST = Pattern.compile("(\\[[^\\]]+\\]|[^:]*)(?::(.*))?");
+  private static final Pattern HOST = Pattern.compile("(?s)(\\[[^\\]]+\\]|[^:]*)(?::(.*))?");
   private static final Pattern KEYWORD =
       Pattern.compile(
           "(?s)\\G\\s*(\\w+)\\s*=\\s*(?:'((?:[^'\\\\]|\\\\.)*+)'|((?:[^\\s'\\\\]|\\\\.)*+))(?=\\s|$)");
@@ -145,11 +147,17 @@ public final class Dsn {
   }
 
   private static String decode(String part, boolean plusIsSpace) {
+    // One character for each byte, since URLDecoder would replace bytes that are not UTF-8.
+    String bytes = new String(part.getBytes(UTF_8), ISO_8859_1);
     try {
-      return URLDecoder.decode(plusIsSpace ? part : part.replace("+", "%2B"), UTF_8);
+      String decoded =
+          URLDecoder.decode(plusIsSpace ? bytes : bytes.replace("+", "%2B"), ISO_8859_1);
+      return UTF_8.newDecoder().decode(ISO_8859_1.encode(decoded)).toString();
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "A % in the URL is not followed by two hex digits. Write % as %25");
+    } catch (CharacterCodingException e) {
+      throw new IllegalArgumentException("A percent-encoded part of the URL is not UTF-8");
     }
   }
 
@@ -171,8 +179,14 @@ public final class Dsn {
   }
 
   private static Dsn fromKeywords(Map<String, String> keywords) {
+    if (keywords.values().stream().anyMatch(value -> value.indexOf(0) >= 0)) {
+      throw new IllegalArgumentException("It has a NUL character, which Postgres does not take");
+    }
     String[] hosts = take(keywords, "host").split(",", -1);
     String[] ports = take(keywords, "port").split(",", -1);
+    if (ports.length != 1 && ports.length != hosts.length) {
+      throw new IllegalArgumentException("Give one port, or one for each host");
+    }
     String database = take(keywords, "dbname");
     StringJoiner addresses = new StringJoiner(",");
     for (int i = 0; i < hosts.length; i++) {
@@ -193,7 +207,7 @@ public final class Dsn {
   }
 
   private static String address(String host, String port) {
-    if (!host.matches("[\\w.:%\\[\\]-]+")) {
+    if (!host.matches("[\\w.:%-]+|\\[[\\w.:%-]+\\]")) {
       throw new IllegalArgumentException(
           "It needs a host name or address; Unix sockets are not supported");
     }

@@ -2,6 +2,7 @@ package io.pgsluice.wire;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.SourceReport;
+import io.pgsluice.control.Span;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.TableDefinition;
@@ -63,17 +64,35 @@ public final class ControlRecords {
     }
     Object kind = Fields.require(value, "kind");
     String body = Fields.require(value, "body").toString();
-    if (version.intValue() == VERSION && kind.equals(BARRIER)) {
-      barriers.accept(Json.read(body, Barrier.class));
-    } else if (version.intValue() == VERSION && kind.equals(DEFINITION)) {
-      definitions.accept(Json.read(body, TableDefinition.class));
-    } else if (version.intValue() == VERSION && kind.equals(REPORT)) {
-      reports.accept(Json.read(body, SourceReport.class));
+    if (version.doubleValue() == VERSION && kind.equals(BARRIER)) {
+      barriers.accept(possible(Json.readStrictly(body, Barrier.class)));
+    } else if (version.doubleValue() == VERSION && kind.equals(DEFINITION)) {
+      definitions.accept(Json.readStrictly(body, TableDefinition.class));
+    } else if (version.doubleValue() == VERSION && kind.equals(REPORT)) {
+      reports.accept(Json.readStrictly(body, SourceReport.class));
     } else {
       throw SluiceException.fatal(
           "A control record has a format that only a later pgsluice knows. Upgrade the sink");
     }
     return true;
+  }
+
+  private static Barrier possible(Barrier barrier) {
+    boolean impossible =
+        barrier.to().before(barrier.from())
+            || barrier.timeline().number() < 1
+            || barrier.batch().number() < 0
+            || barrier.bytes() < 0;
+    long records = 0;
+    for (Span span : barrier.spans()) {
+      records += span.records(); // Negative if it overflows.
+      impossible |=
+          span.partition() < 0 || span.lastOffset() < 0 || span.records() < 0 || records < 0;
+    }
+    if (impossible) {
+      throw SluiceException.fatal("A Barrier has a position or a count that pgsluice never writes");
+    }
+    return barrier;
   }
 
   private static Struct value(String kind, Object body) {

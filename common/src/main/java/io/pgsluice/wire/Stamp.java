@@ -19,10 +19,28 @@ public record Stamp(String definition, BatchId batch, long sequence) {
     int run = text.indexOf(':', VERSION.length()) + 1;
     int number = text.indexOf(':', run) + 1;
     int sequence = text.indexOf(':', number) + 1;
+    if (run == 0 || number == 0 || sequence == 0) {
+      throw damaged();
+    }
     return new Stamp(
         text.substring(VERSION.length(), run - 1),
-        new BatchId(
-            text.substring(run, number - 1), Long.parseLong(text, number, sequence - 1, 10)),
-        Long.parseLong(text, sequence, text.length(), 10));
+        new BatchId(text.substring(run, number - 1), count(text, number, sequence - 1)),
+        count(text, sequence, text.length()));
+  }
+
+  private static long count(String text, int from, int to) {
+    try {
+      long count = Long.parseLong(text, from, to, 10);
+      if (count < 0) {
+        throw damaged();
+      }
+      return count;
+    } catch (NumberFormatException e) {
+      throw damaged();
+    }
+  }
+
+  private static SluiceException damaged() {
+    return SluiceException.fatal("A row record's stamp is damaged, or was not written by pgsluice");
   }
 }

@@ -37,10 +37,20 @@ class DsnTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "hunter2", "mysql://u:hunter2@h/db", "postgres://u:hunter2/x@h/db",
-            "postgres://u:hunter2?x@h/db", "postgres://u:hunter2%@h/db",
-        "postgres://u:hunter2@h:99999/db", "postgres://u:hunter2@/db", "host=h password='hunter2",
-            "host=h password=a hunter2=b", "postgres://h/db?sslmod=hunter2"
+        "hunter2",
+        "mysql://u:hunter2@h/db",
+        "postgres://u:hunter2/x@h/db",
+        "postgres://u:hunter2?x@h/db",
+        "postgres://u:hunter2%@h/db",
+        "postgres://u:hunter2@h:99999/db",
+        "postgres://u:hunter2@/db",
+        "host=h password='hunter2",
+        "host=h password=a hunter2=b",
+        "postgres://h/db?sslmod=hunter2",
+        "postgres://u:hunter2%E9@h/db",
+        "postgres://u:hunter2%00@h/db",
+        "postgres://u:hunter2@a:1\n2,b/db",
+        "host=a,b,c port=1,2 password=hunter2"
       })
   void refusesWithoutQuotingTheText(String text) {
     assertThatThrownBy(() -> Dsn.parse(text))

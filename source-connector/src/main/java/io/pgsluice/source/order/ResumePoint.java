@@ -28,9 +28,11 @@ public record ResumePoint(
 
   public static ResumePoint fromOffset(Map<String, ?> offset) {
     if (!(offset.get("version") instanceof Number version
-        && version.intValue() == VERSION
+        && version.doubleValue() == VERSION
         && offset.get("history") instanceof String history
         && offset.get("timeline") instanceof Number timeline
+        && timeline.intValue() > 0
+        && timeline.doubleValue() == timeline.intValue()
         && offset.get("forked") instanceof String forked
         && offset.get("run") instanceof String run
         && offset.get("lsn") instanceof String lsn
@@ -39,12 +41,16 @@ public record ResumePoint(
           "The offset was not written by this version of pgsluice. Upgrade the plugin, or reset the"
               + " connector's offsets");
     }
+    List<TableProgress> progress = List.of(Json.readStrictly(tables, TableProgress[].class));
+    if (progress.stream().map(TableProgress::table).distinct().count() < progress.size()) {
+      throw SluiceException.fatal("The offset lists a table twice. Keep one of its entries");
+    }
     return new ResumePoint(
         history,
         new Timeline(timeline.longValue(), Lsn.parse(forked)),
         run,
         Lsn.parse(lsn),
-        List.of(Json.read(tables, TableProgress[].class)));
+        progress);
   }
 
   public Map<String, Object> toOffset() {

@@ -67,30 +67,36 @@ public final class PgOutputDecoder {
   private void begin(ByteBuffer message) {
     Lsn lsn = new Lsn(message.getLong());
     long millis = epochMillis(message);
-    open = new Commit(lsn, unsigned(message), millis);
+    long xid = unsigned(message);
+    require(open == null && !message.hasRemaining());
+    open = new Commit(lsn, xid, millis);
   }
 
   private void commit(ByteBuffer message, Consumer<LogEvent> out) {
     message.get(); // Flags.
-    if (!transaction().lsn().equals(new Lsn(message.getLong()))) {
-      throw damaged();
-    }
+    Lsn lsn = new Lsn(message.getLong());
+    Lsn end = new Lsn(message.getLong());
+    long millis = epochMillis(message);
+    require(transaction().lsn().equals(lsn) && !end.before(lsn) && !message.hasRemaining());
     open = null;
-    out.accept(new LogEvent.Reached(new Lsn(message.getLong()), epochMillis(message)));
+    out.accept(new LogEvent.Reached(end, millis));
   }
 
   private void relation(ByteBuffer message) {
     long oid = unsigned(message);
     name(message); // The schema and the table: changes follow the OID through a rename.
     name(message);
-    boolean full = message.get() == 'f';
+    byte identity = message.get();
+    int count = message.getShort();
+    require("dnfi".indexOf(identity) >= 0 && count >= 0);
     List<Relation.Attribute> attributes = new ArrayList<>();
-    for (int left = message.getShort(); left > 0; left--) {
+    for (int i = 0; i < count; i++) {
       boolean inIdentity = (message.get() & 1) != 0;
       attributes.add(
           new Relation.Attribute(name(message), unsigned(message), message.getInt(), inIdentity));
     }
-    relations.put(oid, new Relation(oid, full, attributes));
+    require(!message.hasRemaining());
+    relations.put(oid, new Relation(oid, identity == 'f', attributes));
     bindings.remove(oid);
   }
 
@@ -100,7 +106,14 @@ public final class PgOutputDecoder {
       return;
     }
     try {
-      out.accept(new LogEvent.Changed(binding.table(), change(op, message, binding)));
+      Change change = change(op, message, binding);
+      out.accept(
+          identifiesItsRow(change)
+              ? new LogEvent.Changed(binding.table(), change)
+              : new LogEvent.Lost(
+                  binding.table().name(),
+                  "the log lacks a row's key or values; check the replica identity of the table and"
+                      + " its partitions"));
     } catch (CharacterCodingException e) {
       out.accept(
           new LogEvent.Lost(
@@ -110,6 +123,7 @@ public final class PgOutputDecoder {
 
   private Change change(Op op, ByteBuffer message, Binding binding)
       throws CharacterCodingException {
+    Commit commit = transaction();
     Row before = null;
     byte part = message.get();
     if (op != Op.CREATE && (part == 'K' || part == 'O')) {
@@ -120,21 +134,41 @@ public final class PgOutputDecoder {
       throw damaged();
     }
     Row after = op == Op.DELETE ? null : tuple(message, binding, before);
-    return new Change(binding.definition(), op, before, after, transaction());
+    require(!message.hasRemaining());
+    return new Change(binding.definition(), op, before, after, commit);
+  }
+
+  /** A valid log can fail this: it may be older than the key, or a partition may have another. */
+  private static boolean identifiesItsRow(Change change) {
+    Row before = change.before();
+    Row after = change.after();
+    List<Integer> key = change.definition().key();
+    for (int i = 0; i < key.size(); i++) {
+      int column = key.get(i);
+      if ((before != null && before.cell(column) == null)
+          || (after != null && after.cell(column) == null)) {
+        return false;
+      }
+    }
+    if (before != null) {
+      return !before.partial();
+    }
+    return change.op() == Op.CREATE ? !change.newRow().partial() : !key.isEmpty();
   }
 
   private void truncate(ByteBuffer message, Consumer<LogEvent> out) {
     int count = message.getInt();
     message.get(); // CASCADE and RESTART IDENTITY: each table that was emptied is listed.
-    for (int i = 0; i < count; i++) {
-      binding(unsigned(message))
-          .ifPresent(
-              binding ->
-                  out.accept(
-                      new LogEvent.Changed(
-                          binding.table(),
-                          new Change(
-                              binding.definition(), Op.TRUNCATE, null, null, transaction()))));
+    require(message.remaining() == (long) count * Integer.BYTES);
+    Commit commit = transaction();
+    List<Binding> emptied = new ArrayList<>();
+    while (message.hasRemaining()) {
+      binding(unsigned(message)).ifPresent(emptied::add);
+    }
+    for (Binding binding : emptied) {
+      out.accept(
+          new LogEvent.Changed(
+              binding.table(), new Change(binding.definition(), Op.TRUNCATE, null, null, commit)));
     }
   }
 
@@ -214,6 +248,12 @@ public final class PgOutputDecoder {
 
   private static long epochMillis(ByteBuffer message) {
     return POSTGRES_EPOCH_MILLIS + Math.floorDiv(message.getLong(), 1000);
+  }
+
+  private static void require(boolean valid) {
+    if (!valid) {
+      throw damaged();
+    }
   }
 
   private static SluiceException damaged() {
