@@ -7,6 +7,7 @@ import java.util.List;
  * Closes one batch, between transactions, once Kafka has acknowledged all of its records.
  *
  * @param history names the line of LSNs that {@code from} and {@code to} belong to
+ * @param runStart where the log ended when its run took the slot, which puts runs in order
  * @param from the batch holds the transactions whose commit LSN is at least this
  * @param to and is below this
  * @param asOfMillis the time up to which the batch brings a copy
@@ -16,6 +17,7 @@ public record Barrier(
     String prefix,
     String history,
     Timeline timeline,
+    Lsn runStart,
     BatchId batch,
     Lsn from,
     Lsn to,
@@ -27,7 +29,18 @@ public record Barrier(
 
   public Barrier acknowledged(long rowBytes, List<Span> rowSpans) {
     return new Barrier(
-        prefix, history, timeline, batch, from, to, asOfMillis, rowBytes, rowSpans, reads, notices);
+        prefix,
+        history,
+        timeline,
+        runStart,
+        batch,
+        from,
+        to,
+        asOfMillis,
+        rowBytes,
+        rowSpans,
+        reads,
+        notices);
   }
 
   public long records() {

@@ -1,7 +1,5 @@
 package io.pgsluice.sink.apply;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgsluice.model.Digest;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
@@ -76,9 +74,7 @@ public final class Placement {
             rename(shadow.table(), target);
           }
         });
-    return state.placed(
-        new TableState.Live(target.name(), target.columns(), definition.id()),
-        requireNonNull(state.loading()).read());
+    return state.placed(new TableState.Live(target.name(), target.columns(), definition.id()));
   }
 
   private TableName name(TableState state) {

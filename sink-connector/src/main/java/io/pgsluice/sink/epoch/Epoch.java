@@ -15,13 +15,6 @@ import java.util.Optional;
 public final class Epoch {
   /** A barrier to apply, from the position before it. */
   record Batch(Barrier barrier, Position start) {
-    /**
-     * One that is not fresh repeats transactions, and its reads come from a run that was replaced.
-     */
-    boolean fresh() {
-      return !barrier.from().before(start.lsn());
-    }
-
     boolean applied(Commit commit) {
       return commit.lsn().before(start.lsn());
     }

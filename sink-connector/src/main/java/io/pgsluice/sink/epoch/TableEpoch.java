@@ -64,9 +64,7 @@ final class TableEpoch {
     }
     Epoch.Batch batch = share.batch;
     ReadStep step =
-        share.step != null && batch.fresh() && admit(share.step, batch.barrier().batch())
-            ? share.step
-            : null;
+        share.step != null && admit(share.step, batch.barrier().batch()) ? share.step : null;
     if (!state.takesChanges()) {
       if (state.reason() == null) {
         state =
@@ -113,19 +111,17 @@ final class TableEpoch {
     if (notice.status() == TableStatus.INTERRUPTED) {
       interrupt(notice.reason());
     } else if (notice.status() == TableStatus.LOADED && !state.awaitsPlacement()) {
-      dropRead();
-      if (!state.current()) {
-        needsRead("The source has no read of it planned.");
-      }
+      noReadFollows("The source has no read of it planned.");
     } else if (!state.takesChanges()) {
       state = state.withReason(notice.reason());
     }
   }
 
   /** Keeps an earlier cause with the same remedy, which says more. */
-  private void needsRead(String cause) {
+  private void noReadFollows(String cause) {
+    dropRead();
     String remedy = Diverged.remedy(state.source());
-    if (state.reason() == null || !state.reason().endsWith(remedy)) {
+    if (!state.current() && (state.reason() == null || !state.reason().endsWith(remedy))) {
       state = state.withReason(cause + " " + remedy);
     }
   }
@@ -133,12 +129,19 @@ final class TableEpoch {
   /** Returns whether the step's rows belong in the shadow. */
   private boolean admit(ReadStep step, BatchId batch) {
     Loading loading = state.loading();
-    boolean known = loading != null && loading.read().equals(step.read());
-    boolean finished =
-        step.read().equals(state.finishedRead()) || (known && state.awaitsPlacement());
-    // A first step comes twice only after a reset of the sink, which is to repeat the read.
-    if (finished && step.previous() != null) {
+    boolean sameShape = loading != null && loading.definition().equals(step.definition());
+    if (sameShape && state.awaitsPlacement()) {
       return false;
+    }
+    // A keyed shadow has had every change, so a read that starts over can add to it. The source may
+    // yet go back to the earlier one.
+    if (loading != null
+        && sameShape
+        && (loading.continuedBy(step) || (step.previous() == null && loading.snapshot() == null))) {
+      if (!loading.hasHeardFrom(step, batch.run())) {
+        shadow().index();
+      }
+      return true;
     }
     Optional<TableDefinition> definition = target.books().definition(step.definition());
     if (step.previous() == null && definition.isPresent()) {
@@ -150,16 +153,8 @@ final class TableEpoch {
                   Loading.begin(step, target.tables().createShadow(definition.get(), step.read())));
       return true;
     }
-    if (loading != null && loading.continuedBy(step)) {
-      if (!loading.chain().containsKey(batch.run())) {
-        // A resumed read may send chunks again.
-        shadow().index();
-      }
-      return true;
-    }
-    if (step.last() && (loading == null || known)) {
-      dropRead();
-      needsRead("Part of its read never arrived.");
+    if (step.last()) {
+      noReadFollows("Part of its read never arrived.");
     }
     return false;
   }

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A read that is filling a shadow table.
  *
- * @param chain for each run, the last batch whose step was taken
+ * @param chain for each read that fed it and each run of that read, the last batch whose step was
+ *     taken
  * @param snapshot what a keyless read saw
  */
 public record Loading(
-    String read,
     String definition,
     TableName shadow,
     Map<String, Long> chain,
@@ -27,7 +27,6 @@ public record Loading(
 
   public static Loading begin(ReadStep step, TableName shadow) {
     return new Loading(
-        step.read(),
         step.definition(),
         shadow,
         Map.of(),
@@ -41,28 +40,34 @@ public record Loading(
   /** Whether the step continues from one that was taken, so that no chunk is missing. */
   public boolean continuedBy(ReadStep step) {
     BatchId previous = step.previous();
-    return read.equals(step.read())
-        && previous != null
-        && chain.getOrDefault(previous.run(), -1L) >= previous.number();
+    return previous != null
+        && chain.getOrDefault(link(step, previous.run()), -1L) >= previous.number();
+  }
+
+  /** If not, the step may bring rows that it has already. */
+  public boolean hasHeardFrom(ReadStep step, String run) {
+    return chain.containsKey(link(step, run));
   }
 
   public Loading after(ReadStep step, BatchId batch, long addedRows) {
     Map<String, Long> longer = new HashMap<>(chain);
-    longer.put(batch.run(), batch.number());
+    longer.put(link(step, batch.run()), batch.number());
     return new Loading(
-        read,
         definition,
         shadow,
         longer,
         snapshot,
         indexed,
         step.last(),
-        rows + addedRows,
+        (step.previous() == null ? 0 : rows) + addedRows,
         estimatedRows);
   }
 
   public Loading withIndex() {
-    return new Loading(
-        read, definition, shadow, chain, snapshot, true, complete, rows, estimatedRows);
+    return new Loading(definition, shadow, chain, snapshot, true, complete, rows, estimatedRows);
+  }
+
+  private static String link(ReadStep step, String run) {
+    return step.read() + "/" + run;
   }
 }

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 /**
  * How far a sink has applied one source's batches.
  *
+ * @param runStart that of the latest run applied
  * @param lsn every transaction of this history that committed before it is applied
  * @param sequence the highest {@code _sluice_seq} given out
  * @param runs the last batch taken of each recent run, oldest run first
@@ -18,11 +19,13 @@ import java.util.stream.Stream;
 public record Position(
     String history,
     long timeline,
+    Lsn runStart,
     Lsn lsn,
     long sequence,
     List<BatchId> runs,
     List<String> pastHistories) {
-  public static final Position NONE = new Position("", 0, Lsn.ZERO, 0, List.of(), List.of());
+  public static final Position NONE =
+      new Position("", 0, Lsn.ZERO, Lsn.ZERO, 0, List.of(), List.of());
   private static final int REMEMBERED = 16;
 
   /** Whether the barrier is a repeat, or holds only what is applied or was replaced. */
@@ -34,10 +37,11 @@ public record Position(
             && !lsn.before(barrier.to()));
   }
 
-  /** Whether the barrier belongs to an earlier history or timeline. */
+  /** Whether the barrier's run has been replaced, as a zombie's has. */
   public boolean hasLeft(Barrier barrier) {
     return barrier.history().equals(history)
         ? barrier.timeline().number() < timeline
+            || (barrier.timeline().number() == timeline && barrier.runStart().before(runStart))
         : pastHistories.contains(barrier.history());
   }
 
@@ -70,13 +74,15 @@ public record Position(
   public Position skipping(Barrier barrier) {
     return hasTaken(barrier.batch())
         ? this
-        : new Position(history, timeline, lsn, sequence, with(barrier.batch()), pastHistories);
+        : new Position(
+            history, timeline, runStart, lsn, sequence, with(barrier.batch()), pastHistories);
   }
 
   public Position applying(Barrier barrier) {
     return new Position(
         history,
         barrier.timeline().number(),
+        barrier.runStart(),
         barrier.to(),
         sequence + barrier.records(),
         with(barrier.batch()),
@@ -89,6 +95,7 @@ public record Position(
     return new Position(
         barrier.history(),
         barrier.timeline().number(),
+        barrier.runStart(),
         barrier.from(),
         sequence,
         runs,
@@ -97,7 +104,7 @@ public record Position(
 
   /** As if nothing were applied, except that {@code _sluice_seq} goes on rising. */
   public Position reset() {
-    return new Position("", 0, Lsn.ZERO, sequence, List.of(), List.of());
+    return new Position("", 0, Lsn.ZERO, Lsn.ZERO, sequence, List.of(), List.of());
   }
 
   private boolean hasTaken(BatchId batch) {

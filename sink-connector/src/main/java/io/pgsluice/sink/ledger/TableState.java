@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param live the table that readers see, once a read has been put in place
  * @param current whether {@code live} has had every change, and goes on taking them
- * @param finishedRead the read that was last put in place, whose replay is ignored
  * @param reason why it waits
  */
 public record TableState(
@@ -17,30 +16,29 @@ public record TableState(
     @Nullable Live live,
     boolean current,
     @Nullable Loading loading,
-    @Nullable String finishedRead,
     @Nullable String reason) {
 
   /** A target table, and its name for each column of the definition. */
   public record Live(TableName table, List<String> columns, String definition) {}
 
   public static TableState unknown(TableName source) {
-    return new TableState(source, null, false, null, null, null);
+    return new TableState(source, null, false, null, null);
   }
 
   public TableState withLoading(@Nullable Loading next) {
-    return new TableState(source, live, current, next, finishedRead, reason);
+    return new TableState(source, live, current, next, reason);
   }
 
   public TableState withReason(@Nullable String why) {
-    return new TableState(source, live, current, loading, finishedRead, why);
+    return new TableState(source, live, current, loading, why);
   }
 
   public TableState stopped(String why) {
-    return new TableState(source, live, false, loading, finishedRead, why);
+    return new TableState(source, live, false, loading, why);
   }
 
-  public TableState placed(Live table, String read) {
-    return new TableState(source, table, true, null, read, null);
+  public TableState placed(Live table) {
+    return new TableState(source, table, true, null, null);
   }
 
   /** Whether it has a live table or a shadow that changes go to. */

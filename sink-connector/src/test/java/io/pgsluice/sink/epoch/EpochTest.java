@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 
 class EpochTest {
   private static final Position AT_20 =
-      new Position("h", 1, new Lsn(20), 5, List.of(new BatchId("old", 2)), List.of("past"));
+      new Position(
+          "h", 1, new Lsn(5), new Lsn(20), 5, List.of(new BatchId("old", 2)), List.of("past"));
 
   @Test
   void takesOfANewRunOnlyWhatIsNotApplied() {
@@ -27,7 +28,9 @@ class EpochTest {
                 barrier("h", "new", 2, 30, 30)),
             1000);
 
-    assertThat(epoch.batches()).extracting(Epoch.Batch::fresh).containsExactly(false, true);
+    assertThat(epoch.batches())
+        .extracting(batch -> batch.barrier().batch().number())
+        .containsExactly(1L, 2L);
     assertThat(
             LongStream.of(19, 20)
                 .mapToObj(lsn -> epoch.batches().get(0).applied(new Commit(new Lsn(lsn), 1, 0))))
@@ -50,6 +53,15 @@ class EpochTest {
   }
 
   @Test
+  void skipsAZombiesBarriersOnceItsSuccessorHasBeenApplied() {
+    Epoch epoch =
+        Epoch.plan(
+            AT_20, List.of(barrier("h", "new", 0, 20, 22), barrier("h", "old", 3, 20, 24)), 1000);
+    assertThat(epoch.taken()).hasSize(2);
+    assertThat(epoch.end().lsn()).isEqualTo(new Lsn(22));
+  }
+
+  @Test
   void gapStartsAnEpochOfItsOwn() {
     List<Barrier> staged = List.of(barrier("h", "old", 3, 20, 25), barrier("h", "old", 5, 30, 35));
     Epoch first = Epoch.plan(AT_20, staged, 1000);
@@ -64,7 +76,9 @@ class EpochTest {
   void lowerLsnsOfANewHistoryAreNoRepeats() {
     Epoch epoch = Epoch.plan(AT_20, List.of(barrier("next", "new", 0, 1, 2)), 1000);
 
-    assertThat(epoch.batches()).extracting(Epoch.Batch::fresh).containsExactly(true);
+    assertThat(epoch.batches())
+        .extracting(batch -> batch.start().lsn())
+        .containsExactly(new Lsn(1));
     assertThat(epoch.gap()).isPresent();
     assertThat(epoch.end().pastHistories()).containsExactly("past", "h");
   }
@@ -97,6 +111,7 @@ class EpochTest {
         "p",
         "h",
         new Timeline(2, new Lsn(fork)),
+        new Lsn(25),
         new BatchId("new", 0),
         new Lsn(10),
         new Lsn(30),
@@ -112,6 +127,7 @@ class EpochTest {
         "p",
         history,
         Timeline.first(1),
+        new Lsn(run.equals("new") ? 25 : 5),
         new BatchId(run, number),
         new Lsn(from),
         new Lsn(to),

@@ -17,11 +17,12 @@ class StoredStateTest {
     assertThat(
             Json.read(
                 """
-                {"history":"h","timeline":1,"lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"]}\
+                {"history":"h","timeline":1,"runStart":"0/8","lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"]}\
                 """,
                 Position.class))
         .isEqualTo(
-            new Position("h", 1, new Lsn(32), 5, List.of(new BatchId("r", 2)), List.of("g")));
+            new Position(
+                "h", 1, new Lsn(8), new Lsn(32), 5, List.of(new BatchId("r", 2)), List.of("g")));
   }
 
   @Test
@@ -30,8 +31,8 @@ class StoredStateTest {
             Json.read(
                 """
                 {"source":{"schema":"s","name":"t"},"live":{"table":{"schema":"w","name":"t"},"columns":["id"],"definition":"d"},"current":true,
-                 "loading":{"read":"r_2","definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r":3},"indexed":true,"complete":true,"rows":4,"estimatedRows":5},
-                 "finishedRead":"r_1","reason":"why"}\
+                 "loading":{"definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r_2/r":3},"indexed":true,"complete":true,"rows":4,"estimatedRows":5},
+                 "reason":"why"}\
                 """,
                 TableState.class))
         .isEqualTo(
@@ -40,8 +41,7 @@ class StoredStateTest {
                 new TableState.Live(new TableName("w", "t"), List.of("id"), "d"),
                 true,
                 new Loading(
-                    "r_2", "d", new TableName("w", "x"), Map.of("r", 3L), null, true, true, 4, 5),
-                "r_1",
+                    "d", new TableName("w", "x"), Map.of("r_2/r", 3L), null, true, true, 4, 5),
                 "why"));
   }
 }

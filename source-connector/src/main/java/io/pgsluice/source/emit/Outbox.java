@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.data.Schema;
@@ -25,9 +24,6 @@ import org.slf4j.LoggerFactory;
  *
  * <p><b>Bounded:</b> a record counts against a budget from {@link #add} until its acknowledgement,
  * and a barrier until it is polled.
- *
- * <p><b>Once:</b> every record carries the resume point of the last barrier handed over before it.
- * Connect stores an offset only when all earlier records are in Kafka, so that barrier is too.
  */
 public final class Outbox {
   private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
@@ -81,8 +77,8 @@ public final class Outbox {
   private final String controlTopic;
   private final Deque<Outgoing> records = new ArrayDeque<>();
   private final Deque<Closed> barriers = new ArrayDeque<>();
-  private @Nullable ResumePoint handedOver;
-  private Map<String, ?> offset = Map.of();
+  private final Checkpoints checkpoints = new Checkpoints();
+  private Map<String, ?> carried = checkpoints.offset();
   private long inFlight;
   private boolean acknowledged;
   private long quietSinceNanos;
@@ -117,13 +113,17 @@ public final class Outbox {
     notifyAll();
   }
 
-  /** Drops what a failed run left, and returns the point from which the next one can go on. */
-  public synchronized Optional<ResumePoint> rewind() {
+  public Checkpoints checkpoints() {
+    return checkpoints;
+  }
+
+  /** Drops what a failed run left. */
+  public synchronized void begin(String run, ResumePoint start) {
     records.forEach(record -> inFlight -= record.weight());
     records.clear();
     barriers.forEach(closed -> inFlight -= closed.weight());
     barriers.clear();
-    return Optional.ofNullable(handedOver);
+    checkpoints.begin(run, start);
   }
 
   /** Waits a moment for something to poll, and never for acknowledgements. */
@@ -138,23 +138,26 @@ public final class Outbox {
       throw failure;
     }
     warnIfStalled();
+    Map<String, ?> offset = checkpoints.offset();
     List<SourceRecord> polled = new ArrayList<>();
     while (barrierReady()) {
       Closed closed = barriers.remove();
       inFlight -= closed.weight();
       notifyAll();
-      ResumePoint point = closed.resumePoint();
-      offset =
-          handedOver != null && handedOver.tables().equals(point.tables())
-              ? point.toOffsetLike(offset)
-              : point.toOffset();
-      handedOver = point;
       Struct value = ControlRecords.of(closed.tally().complete(closed.barrier()));
-      polled.add(new SourceRecord(source, offset, controlTopic, 0, value.schema(), value));
+      SourceRecord barrier =
+          new SourceRecord(source, offset, controlTopic, 0, value.schema(), value);
+      checkpoints.sent(barrier, closed.resumePoint());
+      polled.add(barrier);
     }
     while (!records.isEmpty() && polled.size() < MOST_PER_POLL) {
       polled.add(new Tracked(source, offset, records.remove()));
     }
+    // Connect stores no offset without a record.
+    if (polled.isEmpty() && !offset.equals(carried)) {
+      polled.add(new SourceRecord(source, offset, controlTopic, 0, null, null));
+    }
+    carried = offset;
     return polled;
   }
 
@@ -176,6 +179,8 @@ public final class Outbox {
       if (roomMade || outgoing.tally().settled()) {
         notifyAll();
       }
+    } else {
+      checkpoints.acknowledge(record);
     }
   }
 

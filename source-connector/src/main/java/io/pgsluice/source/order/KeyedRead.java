@@ -167,7 +167,7 @@ final class KeyedRead implements TableRead {
       }
     }
     if (ranges.size() < lanes) {
-      planner.next().ifPresent(range -> ranges.addLast(query(range, changes)));
+      planner.next(batch).ifPresent(range -> ranges.addLast(query(range, changes)));
     }
     rangesDone = ranges.isEmpty() && planner.exhausted();
   }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The batch being filled, and the stream's position. */
 final class OpenBatch {
+  private final Lsn runStart;
   private final Output output;
   private final InstantSource clock;
   private final Map<TableName, ReadStep> steps = new LinkedHashMap<>();
@@ -37,7 +38,8 @@ final class OpenBatch {
   private long lastCommitMillis;
   private long openedMillis;
 
-  OpenBatch(String run, Lsn start, Output output, InstantSource clock) {
+  OpenBatch(String run, Lsn runStart, Lsn start, Output output, InstantSource clock) {
+    this.runStart = runStart;
     this.output = output;
     this.clock = clock;
     id = new BatchId(run, 0);
@@ -133,6 +135,7 @@ final class OpenBatch {
             prefix,
             resumePoint.history(),
             resumePoint.timeline(),
+            runStart,
             id,
             from,
             position,

@@ -3,6 +3,7 @@ package io.pgsluice.source.order;
 import io.pgsluice.model.Key;
 import io.pgsluice.source.read.Chunk;
 import io.pgsluice.source.read.KeyRange;
+import io.pgsluice.source.read.LastKey;
 import io.pgsluice.source.read.TableReader;
 import io.pgsluice.source.table.SourceTable;
 import java.util.Optional;
@@ -17,7 +18,7 @@ final class RangePlan {
   private final SourceTable table;
   private final TableReader reader;
   private final int mostRows;
-  private final CompletableFuture<Optional<Key>> lastKey;
+  private final CompletableFuture<LastKey> lastKey;
   private @Nullable CompletableFuture<Optional<Key>> boundary;
   private @Nullable Key planned;
   private int rows;
@@ -33,11 +34,12 @@ final class RangePlan {
   }
 
   /** The next range, if it is known yet. */
-  Optional<KeyRange> next() {
-    if (exhausted || !lastKey.isDone()) {
+  Optional<KeyRange> next(OpenBatch batch) {
+    // Until the stream has passed that snapshot, higher keys may be there whose deletes it saw.
+    if (exhausted || !lastKey.isDone() || !batch.passed(lastKey.join().watermark())) {
       return Optional.empty();
     }
-    Optional<Key> last = lastKey.join();
+    Optional<Key> last = lastKey.join().key();
     if (last.isEmpty()) {
       exhausted = true;
       return Optional.empty();

@@ -18,7 +18,6 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the log's transactions and the reads' rows in one order, and cuts it into batches.
@@ -26,31 +25,35 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Whole:</b> rows of a read are emitted, and batches closed, only between transactions.
  *
  * <p><b>Fresh reads:</b> no read advances before the stream has passed the run's first look, which
- * no earlier run can have reached. So a sink may ignore the steps of any batch that starts below
- * its applied position: they come from a run that has been replaced.
+ * no earlier run can have reached. So a sink that takes this run's batches is never ahead of its
+ * chunks.
  */
 public final class Sequencer {
   private static final long BATCH_MILLIS = 40;
   private static final long HEARTBEAT_MILLIS = 10_000;
+  private static final long REMINDER_MILLIS = 600_000;
 
   private final SourceConfig config;
   private final TableReader reader;
   private final Runnable lookAgain;
   private final ResumePoint start;
   private final OpenBatch batch;
+  private final InstantSource clock;
   private final Map<TableName, TrackedTable> tables = new LinkedHashMap<>();
   private final Set<TrackedTable> busy = new LinkedHashSet<>();
   private final Set<TrackedTable> reading = new LinkedHashSet<>();
-  private @Nullable Lsn firstLook;
+  private final Lsn firstLook;
+  private long remindedMillis;
   private int readsStarted;
   private boolean inTransaction;
   private boolean workDue;
 
-  /** Emits the run's first, empty barrier. The first {@link #seen} must come before any event. */
+  /** Emits the run's first, empty barrier. */
   public Sequencer(
       SourceConfig config,
       String run,
       ResumePoint start,
+      Look first,
       TableReader reader,
       Output output,
       Runnable lookAgain,
@@ -59,15 +62,16 @@ public final class Sequencer {
     this.reader = reader;
     this.lookAgain = lookAgain;
     this.start = start;
-    this.batch = new OpenBatch(run, start.position(), output, clock);
+    this.clock = clock;
+    this.remindedMillis = clock.millis();
+    this.firstLook = first.position();
+    this.batch = new OpenBatch(run, firstLook, start.position(), output, clock);
     start.tables().forEach(stored -> tables.put(stored.table(), new TrackedTable(stored)));
     closeBatch();
+    seen(first);
   }
 
   public void seen(Look look) {
-    if (firstLook == null) {
-      firstLook = look.position();
-    }
     Set<TableName> gone = new HashSet<>(tables.keySet());
     for (SourceTable table : look.tables()) {
       gone.remove(table.name());
@@ -119,15 +123,16 @@ public final class Sequencer {
       return;
     }
     workDue = false;
-    boolean fresh = !batch.from().before(requireNonNull(firstLook));
-    busy.forEach(table -> table.tell(batch, fresh));
-    if (fresh) {
-      advanceReads();
+    if (clock.millis() - remindedMillis >= REMINDER_MILLIS) {
+      remindedMillis = clock.millis();
+      tables.values().forEach(TrackedTable::remind);
+      busy.addAll(tables.values());
     }
+    busy.forEach(table -> table.tell(batch, batch.passed(firstLook)));
+    advanceReads();
     busy.stream().filter(TrackedTable::forgettable).forEach(table -> tables.remove(table.name()));
     busy.removeIf(TrackedTable::atRest);
-    if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : BATCH_MILLIS)
-        || (!fresh && batch.passed(firstLook))) {
+    if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : BATCH_MILLIS)) {
       closeBatch();
     }
   }

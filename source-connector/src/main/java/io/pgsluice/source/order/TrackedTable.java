@@ -71,11 +71,17 @@ final class TrackedTable {
     } else if (earlier == null && before.status() != TableStatus.LOADED) {
       needsRead(before.status() == TableStatus.INTERRUPTED, "It is queued to be read.");
     } else if (earlier == null) {
-      // A run that died before its offset was stored may have left a sink waiting for a read.
-      notice = new Notice(now.name(), progress.topic(), TableStatus.LOADED, "");
+      remind();
     }
     if (readableFrom == null) {
       readableFrom = lookPosition;
+    }
+  }
+
+  /** Loud: a sink may have missed the table's read, or be waiting for one that a dead run began. */
+  void remind() {
+    if (notice == null && progress.status() == TableStatus.LOADED) {
+      notice = new Notice(name(), progress.topic(), TableStatus.LOADED, "");
     }
   }
 

@@ -75,15 +75,17 @@ public final class Lanes implements TableReader, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Optional<Key>> lastKey(SourceTable table) {
+  public CompletableFuture<LastKey> lastKey(SourceTable table) {
     return submit(
         table,
         0,
         lane ->
-            inSnapshot(
-                lane.get(),
-                table,
-                snapshot -> key(lane.get(), table, new TableQueries(table).lastKey())));
+            new LastKey(
+                inSnapshot(
+                    lane.get(),
+                    table,
+                    snapshot -> key(lane.get(), table, new TableQueries(table).lastKey())),
+                Watermark.now(lane.get())));
   }
 
   @Override

@@ -11,7 +11,7 @@ public interface TableReader {
   /** With {@code pause}, it waits a moment first. */
   CompletableFuture<Writers> writers(SourceTable table, boolean pause);
 
-  CompletableFuture<Optional<Key>> lastKey(SourceTable table);
+  CompletableFuture<LastKey> lastKey(SourceTable table);
 
   /** The key of the range's {@code rows}th row, if it has that many. */
   CompletableFuture<Optional<Key>> boundary(SourceTable table, KeyRange range, int rows);

@@ -34,7 +34,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -118,7 +117,7 @@ final class Run implements AutoCloseable {
             () ->
                 slotWatch.creationWait(fetcher.get(), creator.backend()).ifPresent(bulletin::post));
     ResumePoint start =
-        new StartingPoint(config, creator, session).find(outbox.rewind(), storedOffset);
+        new StartingPoint(config, creator, session).find(outbox.checkpoints().safe(), storedOffset);
     watching.cancel(false);
     catalog.release();
     return start;
@@ -133,25 +132,34 @@ final class Run implements AutoCloseable {
     CatalogWatcher watcher = new CatalogWatcher(catalog, new Publisher(config, topics));
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
     Completer completer = new Completer(fetcher, config.settings());
+    Look first = watcher.first();
+    log.follow(first.tables());
+    outbox.begin(id, start);
     Sequencer sequencer =
-        new Sequencer(config, id, start, lanes, writer, watcher::lookAgain, InstantSource.system());
-    Consumer<Look> take =
-        look -> {
-          log.follow(look.tables());
-          sequencer.seen(look);
-        };
-    take.accept(watcher.first());
+        new Sequencer(
+            config, id, start, first, lanes, writer, watcher::lookAgain, InstantSource.system());
     every(
         100,
         () -> {
           lanes.giveWay(catalog);
           watcher.lookIfDue();
         });
-    every(1000, () -> bulletin.post(slotWatch.check(catalog.get(), sender).orElse("")));
+    every(
+        500,
+        () ->
+            outbox
+                .checkpoints()
+                .advance(() -> bulletin.post(slotWatch.check(catalog.get(), sender).orElse(""))));
     every(30_000, lanes::closeIdle);
     long lastActive = System.nanoTime();
     while (!closed) {
-      watcher.takeNews().ifPresent(take);
+      watcher
+          .takeNews()
+          .ifPresent(
+              look -> {
+                log.follow(look.tables());
+                sequencer.seen(look);
+              });
       List<LogEvent> events = log.poll();
       sequencer.tick();
       completer.complete(events, sequencer::accept);

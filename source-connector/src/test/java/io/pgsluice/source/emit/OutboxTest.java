@@ -44,6 +44,7 @@ class OutboxTest {
 
   @Test
   void barrierAndItsResumePointWaitForEveryAcknowledgement() {
+    outbox.begin("r", ResumePoint.first("1", Timeline.first(1), new Lsn(10)));
     close(0, 10);
     writer.add(
         new BatchId("r", 1),
@@ -64,7 +65,13 @@ class OutboxTest {
     ControlRecords.read(record.value(), definition -> {}, barriers::add, report -> {});
     assertThat(barriers.get(0).spans())
         .containsExactly(new Span(TABLE.table(), "p.public.t", 0, 42, 1));
-    assertThat(record.sourceOffset().get("lsn")).isEqualTo("0/14");
+    outbox.checkpoints().advance(() -> acknowledge(record, 44));
+    assertThat(outbox.poll()).allMatch(sent -> sent.sourceOffset().get("lsn").equals("0/A"));
+
+    outbox.checkpoints().advance(() -> {});
+    assertThat(outbox.poll())
+        .extracting(sent -> sent.sourceOffset().get("lsn").toString())
+        .containsExactly("0/14");
   }
 
   @Test
@@ -93,6 +100,7 @@ class OutboxTest {
             "p",
             "h",
             Timeline.first(1),
+            new Lsn(10),
             new BatchId("r", batch),
             new Lsn(10),
             new Lsn(lsn),

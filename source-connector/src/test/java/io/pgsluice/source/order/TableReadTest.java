@@ -20,6 +20,7 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.read.Chunk;
 import io.pgsluice.source.read.KeyRange;
+import io.pgsluice.source.read.LastKey;
 import io.pgsluice.source.read.ReadAborted;
 import io.pgsluice.source.read.Scan;
 import io.pgsluice.source.read.TableReader;
@@ -66,7 +67,8 @@ class TableReadTest {
   private final Scan scan = new Scan();
   private final List<Row> emitted = new ArrayList<>();
   private final OpenBatch batch =
-      new OpenBatch("run", new Lsn(10), new Collector(), InstantSource.fixed(Instant.EPOCH));
+      new OpenBatch(
+          "run", new Lsn(10), new Lsn(10), new Collector(), InstantSource.fixed(Instant.EPOCH));
   private final KeyedRead read = new KeyedRead(TABLE, new Reader(), 10, "read");
 
   @Test
@@ -218,8 +220,8 @@ class TableReadTest {
     }
 
     @Override
-    public CompletableFuture<Optional<Key>> lastKey(SourceTable table) {
-      return CompletableFuture.completedFuture(Optional.of(key("z")));
+    public CompletableFuture<LastKey> lastKey(SourceTable table) {
+      return CompletableFuture.completedFuture(new LastKey(Optional.of(key("z")), new Lsn(10)));
     }
 
     @Override
