@@ -44,7 +44,7 @@ public final class Chaos {
         .putAll(
             Map.of(
                 "chunk.rows",
-                "20",
+                "40",
                 "max.connections",
                 "2",
                 "topic.creation.default.partitions",
@@ -100,6 +100,10 @@ public final class Chaos {
         Collections.shuffle(deck, faults.random());
       }
       Map.Entry<String, Runnable> fault = deck.get(number % deck.size());
+      if (number == count / 5 + 1) {
+        bank.patience(RECOVERY)
+            .eventually(() -> Verdict.require(auditor.reads() > 0, "The first read never ends"));
+      }
       boolean reading = auditor.reads() == 0;
       duringRead += reading ? 1 : 0;
       System.out.printf(

@@ -1,0 +1,66 @@
+package io.pgsluice.harness.simulation;
+
+import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.wire.ControlRecords;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** Stands in for the topics, and for the offsets that Connect keeps in Kafka. */
+final class Broker {
+  /** One partition. Its first offsets are gone once retention has taken them. */
+  static final class Log {
+    final TopicPartition partition;
+    final List<Object> values = new ArrayList<>();
+    int start;
+
+    /** While it lags, consumers get nothing from it. */
+    int lagSteps;
+
+    Log(TopicPartition partition) {
+      this.partition = partition;
+    }
+  }
+
+  static final TopicPartition CONTROL =
+      new TopicPartition(ControlRecords.topic(Simulation.PREFIX), 0);
+
+  final Map<TopicPartition, Log> logs = new LinkedHashMap<>();
+  final Map<TopicPartition, Long> groupOffsets = new HashMap<>();
+  Map<String, ?> sourceOffset;
+
+  private final int partitions;
+
+  Broker(int partitions) {
+    this.partitions = partitions;
+    logs.put(CONTROL, new Log(CONTROL));
+    for (Table table : Table.ALL) {
+      for (int number = 0; number < (table.keyed() ? partitions : 1); number++) {
+        TopicPartition partition = new TopicPartition(table.definition().topic(), number);
+        logs.put(partition, new Log(partition));
+      }
+    }
+  }
+
+  Log logOf(SourceRecord record) {
+    int number =
+        record.kafkaPartition() != null
+            ? record.kafkaPartition()
+            : ((Struct) record.key()).getString("id").charAt(0) % partitions;
+    return logs.get(new TopicPartition(record.topic(), number));
+  }
+
+  void makeAgain(String topic) {
+    logs.replaceAll((partition, log) -> partition.topic().equals(topic) ? new Log(partition) : log);
+  }
+
+  Optional<ResumePoint> resumePoint() {
+    return Optional.ofNullable(sourceOffset).map(ResumePoint::fromOffset);
+  }
+}

@@ -1,0 +1,169 @@
+package io.pgsluice.harness.simulation;
+
+import io.pgsluice.control.BatchId;
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import io.pgsluice.sink.epoch.Books;
+import io.pgsluice.sink.epoch.Epoch;
+import io.pgsluice.sink.ledger.Position;
+import io.pgsluice.sink.ledger.TableState;
+import io.pgsluice.sink.stage.Partition;
+import io.pgsluice.sink.stage.Segment;
+import io.pgsluice.sink.stage.StagedBarrier;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Stands in for one session's view of the sink's own tables. */
+final class MemoryBooks implements Books {
+  private final TargetState target;
+  private final Fate fate;
+  private final Runnable others;
+  private final Runnable audit;
+  private final int crashes;
+
+  /** {@code others} run while it waits for the fence, and {@code audit} after each commit. */
+  MemoryBooks(TargetState target, Fate fate, Runnable others, Runnable audit) {
+    this.target = target;
+    this.fate = fate;
+    this.others = others;
+    this.audit = audit;
+    this.crashes = target.crashes;
+  }
+
+  @Override
+  public List<StagedBarrier> barriers(long fromOffset) {
+    return target.stage.stream()
+        .filter(staged -> staged.barrier() != null && staged.segment().firstOffset() >= fromOffset)
+        .map(staged -> new StagedBarrier(staged.segment().firstOffset(), staged.barrier()))
+        .limit(1 + fate.below(30))
+        .toList();
+  }
+
+  @Override
+  public Map<Partition, Long> progress() {
+    return new HashMap<>(target.progress);
+  }
+
+  @Override
+  public Epoch fenced(Function<Position, Epoch> work) {
+    others.run();
+    if (target.crashes != crashes) {
+      throw SluiceException.retriable("The target has crashed");
+    }
+    Runnable rollback = target.checkpoint();
+    Epoch epoch;
+    try {
+      epoch = work.apply(target.position);
+      new Commits(fate).before();
+    } catch (RuntimeException e) {
+      rollback.run();
+      throw e;
+    }
+    target.position = epoch.end();
+    fate.note(
+        () ->
+            "Epoch to "
+                + target.position.lsn()
+                + epoch
+                    .lastApplied()
+                    .map(last -> " by " + last.batch().run() + "/" + last.batch().number())
+                    .orElse(""));
+    audit.run();
+    new Commits(fate).after();
+    return epoch;
+  }
+
+  @Override
+  public List<Segment> segments(List<BatchId> batches) {
+    return target.stage.stream()
+        .filter(staged -> staged.barrier() == null && batches.contains(staged.segment().batch()))
+        .map(TargetState.Staged::segment)
+        .toList();
+  }
+
+  @Override
+  public byte[] payload(Segment segment) {
+    return target.stage.stream()
+        .filter(staged -> staged.segment().equals(segment))
+        .findAny()
+        .orElseThrow()
+        .payload();
+  }
+
+  @Override
+  public Optional<TableDefinition> definition(String id) {
+    return Optional.ofNullable(target.definitions.get(id));
+  }
+
+  @Override
+  public List<TableState> states() {
+    return List.copyOf(target.states.values());
+  }
+
+  @Override
+  public List<TableState> states(Collection<TableName> tables) {
+    return states().stream()
+        .filter(state -> state.awaitsPlacement() || tables.contains(state.source()))
+        .toList();
+  }
+
+  @Override
+  public void save(TableState state) {
+    fate.note(
+        () ->
+            state.source().name()
+                + (state.current() ? " streams" : " stands still")
+                + (state.loading() == null ? "" : ", in read " + state.loading().shadow().name())
+                + ": "
+                + state.reason());
+    target.states.put(state.source(), state);
+  }
+
+  @Override
+  public void purge(Collection<BatchId> lastBatches) {
+    for (BatchId last : lastBatches) {
+      target.stage.removeIf(
+          staged ->
+              staged.segment().batch().run().equals(last.run())
+                  && staged.segment().batch().number() <= last.number());
+    }
+  }
+
+  @Override
+  public void purgeOrphans(String liveRun, Instant stagedBefore) {
+    target.stage.removeIf(
+        staged ->
+            staged.barrier() == null
+                && !staged.segment().batch().run().equals(liveRun)
+                && staged.millis() < stagedBefore.toEpochMilli());
+  }
+
+  @Override
+  public Map<Partition, Long> lowestStaged(Set<Partition> partitions) {
+    return target.stage.stream()
+        .map(TargetState.Staged::segment)
+        .filter(segment -> partitions.contains(segment.partition()))
+        .collect(Collectors.toMap(Segment::partition, Segment::firstOffset, Math::min));
+  }
+
+  @Override
+  public void mark(Map<Partition, Long> markers) {
+    target.markers.putAll(markers);
+  }
+
+  @Override
+  public void report(String message) {
+    target.report = message;
+  }
+
+  @Override
+  public void vacuum() {}
+}

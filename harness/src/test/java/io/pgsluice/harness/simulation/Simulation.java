@@ -1,0 +1,163 @@
+package io.pgsluice.harness.simulation;
+
+import io.pgsluice.config.Problems;
+import io.pgsluice.sink.apply.Diverged;
+import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.source.config.SourceConfig;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Runs the real ordering, batching, intake and epoch code from a seed, on one thread: first under
+ * writes and faults, then in calm until everything has arrived.
+ */
+public final class Simulation {
+  static final String PREFIX = "p";
+
+  private static final int ROUNDS_OF_CALM = 300;
+  private static final int REMEDIES = 4;
+  private static final SinkConfig SINK =
+      new SinkConfig(Map.of("name", "sink", "topics.regex", "p\\..*"), new Problems());
+  private static final List<SourceConfig> SOURCES =
+      IntStream.rangeClosed(1, 4)
+          .mapToObj(
+              n ->
+                  new SourceConfig(
+                      Map.of(
+                          "name",
+                          PREFIX,
+                          "chunk.rows",
+                          "" + (1 + n),
+                          "max.connections",
+                          "" + (1 + 2 * n)),
+                      new Problems()))
+          .toList();
+
+  private final Fate fate;
+  private final Database database;
+  private final Broker broker;
+  private final TargetState target = new TargetState();
+  private final Audit audit;
+  private final SourceCluster source;
+  private final SinkCluster sink;
+
+  private Simulation(long seed, Consumer<Supplier<String>> trace) {
+    fate = new Fate(seed, trace);
+    database = new Database(fate);
+    broker = new Broker(1 + fate.below(3));
+    audit = new Audit(database, target);
+    source = new SourceCluster(fate.pick(SOURCES), database, broker, fate);
+    sink = new SinkCluster(SINK, broker, target, fate, audit::check);
+  }
+
+  /** Returns what went wrong, led by the seed, or nothing. */
+  public static Optional<String> failure(long seed) {
+    try {
+      run(seed, event -> {});
+      return Optional.empty();
+    } catch (Guarantee.Broken | RuntimeException e) {
+      return Optional.of(
+          "Seed " + seed + ": " + (e instanceof Guarantee.Broken ? e.getMessage() : e));
+    }
+  }
+
+  /** Returns the faults that struck. */
+  static Set<Fault> run(long seed, Consumer<Supplier<String>> trace) {
+    Simulation simulation = new Simulation(seed, trace);
+    simulation.storm();
+    simulation.calm();
+    return simulation.fate.injected();
+  }
+
+  private void storm() {
+    int quietness = 1 + fate.below(6);
+    for (int left = 30 + fate.below(250); left > 0; left--) {
+      fate.pass(fate.oneIn(100) ? 10_000 : fate.below(60));
+      if (fate.oneIn(quietness)) {
+        database.step();
+      }
+      source.injectFaults();
+      sink.injectFaults();
+      injectBrokerFaults();
+      source.step();
+      sink.step();
+    }
+  }
+
+  private void injectBrokerFaults() {
+    List<Broker.Log> logs = List.copyOf(broker.logs.values());
+    logs.forEach(log -> log.lagSteps--);
+    Broker.Log log = fate.pick(logs);
+    if (fate.strikes(Fault.LAGGING_PARTITION, 30)) {
+      log.lagSteps = fate.below(40);
+    } else if (fate.strikes(Fault.RETENTION, 60)) {
+      log.start = log.values.size();
+    } else if (fate.strikes(Fault.TOPIC_MADE_AGAIN, 150)) {
+      broker.makeAgain(log.partition.topic());
+    }
+  }
+
+  private void calm() {
+    fate.relent();
+    database.finishTransactions();
+    source.endZombies();
+    sink.endZombies();
+    broker.logs.values().forEach(log -> log.lagSteps = 0);
+    for (int remedies = 0; !settles(); remedies++) {
+      remedy(remedies);
+    }
+    if (fate.oneIn(20)) {
+      fate.pass(Duration.ofHours(2).toMillis());
+      Guarantee.BOUNDED.require(
+          within(10 * ROUNDS_OF_CALM, () -> target.stage.isEmpty()),
+          () -> "the stage keeps " + target.stage.size() + " segments");
+    }
+  }
+
+  private boolean settles() {
+    boolean settled =
+        within(
+            ROUNDS_OF_CALM,
+            () -> audit.unsettled().isEmpty() && database.confirmed.equals(database.end()));
+    Guarantee.HARMLESS.require(
+        database.confirmed.equals(database.end()), () -> "the slot stays at " + database.confirmed);
+    return settled;
+  }
+
+  /** Does what a person would, which only destroyed data may call for. */
+  private void remedy(int earlier) {
+    List<Table> unsettled = audit.unsettled();
+    Guarantee.RECOVERY.require(
+        earlier < REMEDIES && fate.injected().stream().anyMatch(Fault::destroys),
+        () ->
+            unsettled
+                + " wait, at "
+                + target.position.lsn()
+                + ": "
+                + audit.reason(unsettled.get(0)));
+    for (Table table : unsettled) {
+      String reason = audit.reason(table);
+      Guarantee.LOUD.require(!reason.isEmpty(), () -> table + " waits with no reason");
+      Table.ALL.stream()
+          .filter(named -> reason.contains(Diverged.remedy(named.tableName())))
+          .forEach(source::readAgain);
+    }
+  }
+
+  private boolean within(int rounds, BooleanSupplier condition) {
+    for (int left = rounds; left > 0 && !condition.getAsBoolean(); left--) {
+      fate.pass(3000);
+      source.step();
+      source.step();
+      sink.step();
+    }
+    return condition.getAsBoolean();
+  }
+}

@@ -1,0 +1,178 @@
+package io.pgsluice.harness.simulation;
+
+import io.pgsluice.control.Timeline;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.order.ResumePoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The source's task, and the replaced ones that still run as zombies. */
+final class SourceCluster {
+  private final class Task {
+    final Outbox outbox = new Outbox(Simulation.PREFIX);
+    final Producer producer = new Producer(outbox, broker, fate);
+    SourceRun run;
+    Map<String, ?> offsetUnderWay;
+    int frozenSteps;
+  }
+
+  private final SourceConfig config;
+  private final Database database;
+  private final Broker broker;
+  private final Fate fate;
+  private final List<Task> zombies = new ArrayList<>();
+  private Task live;
+  private Task lastToConfirm;
+  private int runs;
+
+  /** Whether the stored offset fell behind the slot in a way that the source cannot prevent. */
+  private boolean gapMade;
+
+  SourceCluster(SourceConfig config, Database database, Broker broker, Fate fate) {
+    this.config = config;
+    this.database = database;
+    this.broker = broker;
+    this.fate = fate;
+    live = new Task();
+  }
+
+  void injectFaults() {
+    if (fate.strikes(Fault.SOURCE_CRASH, 70)) {
+      restart();
+    } else if (fate.strikes(Fault.SOURCE_DISCONNECT, 90)) {
+      database.slotHolder = null;
+    } else if (fate.strikes(Fault.SOURCE_ZOMBIE, 70)) {
+      live.frozenSteps = fate.below(40);
+      zombies.add(live);
+      restart();
+    } else if (fate.strikes(Fault.NEW_READ, 120)) {
+      readAgain(fate.pick(Table.ALL));
+    } else if (fate.strikes(Fault.SOURCE_RESET, 400)) {
+      reset();
+    } else if (fate.strikes(Fault.SLOT_MADE_AGAIN, 200)) {
+      endZombies();
+      restart();
+      database.confirmed = database.mark();
+      gapMade = true;
+    }
+    List.copyOf(zombies).stream()
+        .filter(zombie -> zombie.frozenSteps == 0 && fate.oneIn(20))
+        .forEach(this::end);
+  }
+
+  void step() {
+    for (Task zombie : List.copyOf(zombies)) {
+      if (zombie.frozenSteps > 0) {
+        zombie.frozenSteps--;
+      } else {
+        step(zombie);
+      }
+    }
+    step(live);
+  }
+
+  void readAgain(Table table) {
+    database.generations[table.ordinal()]++;
+    endZombies();
+    restart();
+  }
+
+  void reset() {
+    fate.note(() -> "The source is reset");
+    endZombies();
+    restart();
+    broker.sourceOffset = null;
+    gapMade = false;
+  }
+
+  void endZombies() {
+    List.copyOf(zombies).forEach(this::end);
+  }
+
+  private void end(Task zombie) {
+    zombies.remove(zombie);
+    if (database.slotHolder == zombie.run) {
+      database.slotHolder = null;
+    }
+  }
+
+  private void restart() {
+    live = new Task();
+    database.slotHolder = null;
+  }
+
+  /** Any part may be passed over, so a crash can fall between any two. */
+  private void step(Task task) {
+    if (database.slotHolder == null) {
+      if (fate.oneIn(task == live ? 2 : 6)) {
+        startRun(task);
+      }
+    } else if (database.slotHolder == task.run) {
+      task.run.step();
+      if (fate.oneIn(4)) {
+        confirm(task);
+      }
+    }
+    if (task.run != null && database.slotHolder == task.run && fate.oneIn(2)) {
+      task.outbox.checkpoints().advance(() -> {});
+    }
+    if (!fate.oneIn(4)) {
+      task.producer.poll();
+    }
+    task.producer.exchange();
+    if (task.offsetUnderWay == null && fate.oneIn(4)) {
+      task.offsetUnderWay = task.producer.takeOffset().orElse(null);
+    } else if (task.offsetUnderWay != null && !fate.strikes(Fault.STALE_OFFSET, 2)) {
+      store(task);
+    }
+  }
+
+  private void startRun(Task task) {
+    ResumePoint start =
+        task.outbox
+            .checkpoints()
+            .safe()
+            .filter(point -> point.heldBy(database.confirmed))
+            .or(broker::resumePoint)
+            .orElseGet(() -> ResumePoint.first("server", Timeline.first(1), database.confirmed));
+    if (start.heldBy(database.confirmed)) {
+      runs++;
+      fate.note(
+          () ->
+              "Run r"
+                  + runs
+                  + (task == live ? "" : " of a zombie")
+                  + " starts at "
+                  + start.position());
+      task.run = new SourceRun("r" + runs, config, start, task.outbox, database, fate);
+      database.slotHolder = task.run;
+    } else if (task == live) {
+      Guarantee.RECOVERY.require(
+          gapMade, () -> "the source has confirmed its slot past its stored offset");
+      reset();
+    }
+  }
+
+  private void confirm(Task task) {
+    broker
+        .resumePoint()
+        .flatMap(stored -> stored.confirmableBy(task.run.id))
+        .ifPresent(
+            position -> {
+              database.confirmed = database.confirmed.max(position);
+              lastToConfirm = task;
+            });
+  }
+
+  private void store(Task task) {
+    broker.sourceOffset = task.offsetUnderWay;
+    task.offsetUnderWay = null;
+    // Connect does not fence a zombie's offsets, outside its exactly-once mode.
+    gapMade |=
+        task != lastToConfirm
+            && Lsn.parse((String) broker.sourceOffset.get("lsn")).before(database.confirmed);
+  }
+}

@@ -1,0 +1,91 @@
+package io.pgsluice.harness.simulation;
+
+import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.catalog.CatalogMember;
+import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
+import io.pgsluice.source.table.SourceTable;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The source's tables. Each has an id, a value and a document, which is out of line where there is
+ * a key.
+ */
+enum Table {
+  FIRST(true),
+  SECOND(true),
+  KEYLESS(false);
+
+  static final List<Table> ALL = List.of(values());
+  static final int DOCUMENT = 2;
+
+  private final boolean keyed;
+
+  Table(boolean keyed) {
+    this.keyed = keyed;
+  }
+
+  private static final List<SourceTable> DESCRIBED = ALL.stream().map(Table::describe).toList();
+
+  static Table of(TableName name) {
+    return valueOf(name.name());
+  }
+
+  boolean keyed() {
+    return keyed;
+  }
+
+  TableName tableName() {
+    return new TableName("public", name());
+  }
+
+  TableDefinition definition() {
+    return DESCRIBED.get(ordinal()).definition();
+  }
+
+  SourceTable at(int generation) {
+    SourceTable table = DESCRIBED.get(ordinal());
+    return new SourceTable(
+        table.catalog(), table.definition(), List.of(), 1, table.fingerprint(), generation, null);
+  }
+
+  private SourceTable describe() {
+    List<String> names = List.of("id", "v", "document");
+    List<CatalogColumn> columns =
+        IntStream.range(0, names.size())
+            .mapToObj(
+                i ->
+                    new CatalogColumn(
+                        i + 1,
+                        names.get(i),
+                        25,
+                        -1,
+                        "text",
+                        25,
+                        -1,
+                        "text",
+                        "",
+                        "",
+                        null,
+                        List.of(),
+                        null))
+            .toList();
+    CatalogMember root =
+        new CatalogMember(
+            ordinal(),
+            tableName(),
+            1,
+            keyed ? "d" : "f",
+            keyed ? List.of("id") : List.of(),
+            true,
+            true);
+    return SourceTable.of(
+        new CatalogTable(root, List.of(), false, columns, List.of(), "", 0, true, true, false),
+        Simulation.PREFIX + ".public." + name(),
+        18,
+        1,
+        0);
+  }
+}
