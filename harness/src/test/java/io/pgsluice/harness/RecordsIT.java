@@ -49,7 +49,7 @@ class RecordsIT {
               "{\"id\":2} d",
               "{\"id\":2} tombstone",
               "{\"id\":3} c",
-              "null t");
+              "{\"id\":null} t");
 
       List<JsonNode> values = Topic.values(topic);
       JsonNode read = values.get(0);

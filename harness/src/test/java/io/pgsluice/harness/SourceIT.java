@@ -209,10 +209,39 @@ class SourceIT {
   }
 
   @Test
+  void bytesThatAreNotUtf8FailByTableAndArriveOnceCorrected() {
+    try (Replication replication = TestStack.replication("")) {
+      String name = replication.name() + "_ascii";
+      replication
+          .source()
+          .execute("create database " + name + " template template0 encoding 'SQL_ASCII'");
+      replication.sourceConfig().put("dsn", TestStack.STACK.source().dsn(name));
+      try (Session source = TestStack.STACK.source().connect(name)) {
+        source.execute(ITEMS);
+        replication.start();
+        TestStack.awaitRows(replication, "select v from items", "(a)", "(b)");
+        source.execute("insert into items values (3, 'é \uFFFD')");
+        TestStack.awaitRows(replication, "select v from items where id = 3", "(\"é \uFFFD\")");
+
+        source.execute("insert into items values (4, convert_from('\\x636166e9', 'SQL_ASCII'))");
+
+        assertThat(TestStack.awaitFailure(replication.sourceName()))
+            .contains("public.items", "not valid", "UTF-8");
+        assertThat(replication.target().texts("select v from items where id = 4")).isEmpty();
+        source.execute("update items set v = 'café' where id = 4");
+        TestStack.restart(replication.sourceName());
+        TestStack.awaitRows(replication, "select v from items where id = 4", "(café)");
+        TestStack.stop(replication.sourceName());
+        replication.eventually(
+            () -> source.execute("select pg_drop_replication_slot(slot_name)" + SLOT));
+      }
+    }
+  }
+
+  @Test
   void lostSlotIsLoudAndAResetConverges() {
     try (Replication replication = TestStack.loaded(ITEMS)) {
-      replication.eventually(
-          () -> assertThat(TestStack.connect().offsets(replication.sourceName())).isNotEmpty());
+      TestStack.awaitStored(replication);
       TestStack.stopSource(replication);
       replication.source().execute("select pg_drop_replication_slot(slot_name)" + SLOT);
       replication
@@ -222,9 +251,7 @@ class SourceIT {
       assertThat(TestStack.awaitFailure(replication.sourceName()))
           .contains("is gone", "reset its offsets");
 
-      TestStack.stopSource(replication);
-      TestStack.connect().resetOffsets(replication.sourceName());
-      TestStack.connect().resume(replication.sourceName());
+      TestStack.reset(replication.sourceName());
       replication.awaitEqual();
     }
   }

@@ -3,12 +3,18 @@ package io.pgsluice.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.harness.stack.Postgres;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Stack;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.postgres.Session;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** The one stack that all end-to-end tests share. Each test has databases and topics of its own. */
 final class TestStack {
@@ -18,7 +24,12 @@ final class TestStack {
   private TestStack() {}
 
   static Replication replication(String sourceSql) {
-    Replication replication = new Replication(STACK, "test" + COUNT.incrementAndGet());
+    return replication(STACK.source(), STACK.target(), sourceSql);
+  }
+
+  static Replication replication(Postgres source, Postgres target, String sourceSql) {
+    Replication replication =
+        new Replication(STACK.kafka(), source, target, "test" + COUNT.incrementAndGet());
     replication.sinkConfig().put("consumer.override.metadata.max.age.ms", "200");
     replication.sinkConfig().put("naming", "source");
     replication.source().execute(sourceSql);
@@ -55,6 +66,70 @@ final class TestStack {
     return replication.target().text(query, table, text);
   }
 
+  /** Waits for something that concerns all tables, whatever their states. */
+  static String awaitReport(Replication replication, String text) {
+    AtomicReference<String> report = new AtomicReference<>();
+    replication.eventually(
+        () -> {
+          List<String> reasons =
+              replication
+                  .target()
+                  .texts(
+                      "select reason from pgsluice._sluice_tables where strpos(reason, ?) > 0",
+                      text);
+          assertThat(reasons).as("reasons with: %s", text).isNotEmpty();
+          report.set(reasons.get(0));
+        });
+    return report.get();
+  }
+
+  /** Waits until Connect's offset covers every read, and all that has been written. */
+  static void awaitStored(Replication replication) {
+    Lsn written = Lsn.parse(replication.source().text("select pg_current_wal_flush_lsn()::text"));
+
+    replication.eventually(
+        () -> {
+          JsonNode offsets = connect().offsets(replication.sourceName());
+          assertThat(offsets.findValuesAsText("lsn"))
+              .anyMatch(lsn -> !Lsn.parse(lsn).before(written));
+          assertThat(offsets.findValuesAsText("tables").toString())
+              .contains("LOADED")
+              .doesNotContain("UNREAD");
+        });
+  }
+
+  static int majorVersion() {
+    try (Session session = STACK.source().connect("postgres")) {
+      return session.majorVersion();
+    }
+  }
+
+  static void pause(String connector) {
+    connect().pause(connector);
+    awaitStates(connector, "PAUSED");
+  }
+
+  static void stop(String connector) {
+    connect().stop(connector);
+    awaitStates(connector, "STOPPED");
+  }
+
+  /** Stops it, resets its offsets and resumes it. */
+  static void reset(String connector) {
+    stop(connector);
+    connect().resetOffsets(connector);
+    connect().resume(connector);
+  }
+
+  private static void awaitStates(String connector, String state) {
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .untilAsserted(
+            () ->
+                assertThat(connect().status(connector).findValuesAsText("state"))
+                    .containsOnly(state));
+  }
+
   static void awaitRows(Replication replication, String targetQuery, String... rows) {
     replication.eventually(
         () ->
@@ -68,16 +143,15 @@ final class TestStack {
   }
 
   static void stopSource(Replication replication) {
-    connect().stop(replication.sourceName());
+    stop(replication.sourceName());
     await()
         .atMost(Duration.ofSeconds(30))
         .until(
             () ->
-                connect().status(replication.sourceName()).path("tasks").isEmpty()
-                    && !replication
-                        .source()
-                        .test(
-                            "select true from pg_replication_slots where active and database ="
-                                + " current_database()"));
+                !replication
+                    .source()
+                    .test(
+                        "select true from pg_replication_slots where active and database ="
+                            + " current_database()"));
   }
 }

@@ -2,6 +2,7 @@ package io.pgsluice.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgsluice.harness.stack.Disk;
 import io.pgsluice.harness.stack.Replication;
@@ -131,6 +132,72 @@ class ValidationIT {
           .contains(
               "SET (publish = 'insert, update, delete, truncate')",
               "SET (publish_via_partition_root = true)");
+    }
+  }
+
+  @Test
+  void adoptedPublicationMayFilterNeitherRowsNorColumns() {
+    assumeTrue(TestStack.majorVersion() >= 15, "Filters came with Postgres 15");
+    try (Replication replication =
+        TestStack.replication(
+            Items.TABLES
+                + "create table wide (id int primary key, secret text); create publication theirs"
+                + " for table items where (id > 5), wide (id)")) {
+      replication.sourceConfig().put("publication", "theirs");
+      String problems =
+          text(TestStack.connect().validate(replication.sourceConfig()), "publication");
+      assertThat(problems)
+          .contains(
+              "filters the rows or columns of public.items",
+              "filters the rows or columns of public.wide");
+
+      Pattern.compile("ALTER PUBLICATION [^;]*;")
+          .matcher(problems)
+          .results()
+          .forEach(statement -> replication.source().execute(statement.group()));
+      replication.start();
+      replication.awaitEqual();
+      Items.changeAndAwait(replication, 1);
+    }
+  }
+
+  @Test
+  void slotThatADeletedSourceLeftIsNamedWithTheStatementThatDropsIt() {
+    try (Replication deleted = TestStack.loaded(Items.TABLES);
+        Replication next = TestStack.replication(Items.TABLES)) {
+      String drop = "SELECT pg_drop_replication_slot('pgsluice_" + deleted.name() + "');";
+      assertThat(TestStack.connect().warnings(next.sourceConfig()))
+          .noneMatch(warning -> warning.contains(drop));
+
+      TestStack.connect().delete(deleted.sourceName());
+
+      next.eventually(
+          () ->
+              assertThat(TestStack.connect().warnings(next.sourceConfig()))
+                  .anyMatch(warning -> warning.contains(drop)));
+      next.start();
+      next.awaitEqual();
+    }
+  }
+
+  @Test
+  void ownersThatAreNoSuperusersRunBothEnds() {
+    try (Replication replication = TestStack.replication("")) {
+      String owner =
+          "create role managed login replication password 'postgres'; alter database "
+              + replication.name()
+              + " owner to managed";
+      replication.source().execute(owner + "; set role managed; " + Items.TABLES + "reset role");
+      replication.target().execute(owner.replace(" replication", ""));
+      replication
+          .sourceConfig()
+          .put("dsn", TestStack.STACK.source().dsn("managed", replication.name()));
+      replication
+          .sinkConfig()
+          .put("dsn", TestStack.STACK.target().dsn("managed", replication.name()));
+      replication.start();
+      replication.awaitEqual();
+      Items.changeAndAwait(replication, 1);
     }
   }
 

@@ -222,6 +222,32 @@ class WarehouseIT {
   }
 
   @Test
+  void columnThatIsAddedByHandKeepsItsValues() {
+    try (Replication replication = TestStack.loaded(TWO_TABLES)) {
+      replication.source().execute("update keyed set v = 'warm'");
+      replication.awaitEqual();
+      replication
+          .target()
+          .execute(
+              "alter table keyed add note text default 'new'; update keyed set note = 'mine'; alter"
+                  + " table keyless add note text");
+
+      replication
+          .source()
+          .execute(
+              "update keyed set v = 'z' where id = 1; insert into keyed values (4, 'd'); delete"
+                  + " from keyless where v = 'y'");
+
+      replication.awaitEqual();
+      awaitRows(
+          replication,
+          "select id, v, note from keyed where id in (1, 4)",
+          "(1,z,mine)",
+          "(4,d,new)");
+    }
+  }
+
+  @Test
   void changedColumnTypeWaitsWithTheStatementThatMendsIt() {
     try (Replication replication = TestStack.loaded(TWO_TABLES)) {
       replication

@@ -10,6 +10,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A loopback network path to one of the stack's servers, whose connections can be cut or left
@@ -27,6 +28,9 @@ public final class Relay implements AutoCloseable {
     }
   }
 
+  private record Trigger(long bytes, Runnable action) {}
+
+  private final AtomicReference<Trigger> trigger = new AtomicReference<>();
   private final Postgres server;
   private final ServerSocket listener;
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
@@ -59,6 +63,11 @@ public final class Relay implements AutoCloseable {
     return links.size();
   }
 
+  /** Holds the first connection that has passed this many bytes one way, while the action runs. */
+  public void onceAfter(long bytes, Runnable action) {
+    trigger.set(new Trigger(bytes, action));
+  }
+
   @Override
   public void close() {
     shut(listener);
@@ -88,12 +97,18 @@ public final class Relay implements AutoCloseable {
 
   private void pass(Link link, Socket from, Socket to) {
     byte[] buffer = new byte[64 << 10];
+    long passed = 0;
     try {
       to.setTcpNoDelay(true);
       InputStream in = from.getInputStream();
       OutputStream out = to.getOutputStream();
       for (int length = in.read(buffer); length >= 0 && !link.hanging; length = in.read(buffer)) {
         out.write(buffer, 0, length);
+        passed += length;
+        Trigger armed = trigger.get();
+        if (armed != null && passed > armed.bytes() && trigger.compareAndSet(armed, null)) {
+          armed.action().run();
+        }
       }
     } catch (IOException ended) {
       // An error ends the link as the end of its stream does.

@@ -21,9 +21,9 @@ public final class Replication implements AutoCloseable {
   private final String name;
   private final Kafka kafka;
   private final ConnectClient connect;
-  private final Postgres sourceServer;
+  private Postgres sourceServer;
   private final Postgres targetServer;
-  private final SessionHolder source;
+  private SessionHolder source;
   private final SessionHolder target;
   private final Map<String, String> sourceConfig = Checkout.example("source");
   private final Map<String, String> sinkConfig = Checkout.example("sink");
@@ -56,6 +56,13 @@ public final class Replication implements AutoCloseable {
             targetServer.dsn("postgres", name),
             "topics.regex",
             name + "\\..*"));
+  }
+
+  /** For this class's own sessions. The connector finds the new primary by itself. */
+  public void failOverTo(Postgres promoted) {
+    source.close();
+    sourceServer = promoted;
+    source = promoted.holder(name);
   }
 
   public Replication patience(Duration longest) {

@@ -2,9 +2,7 @@ package io.pgsluice.harness.stack;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -23,10 +21,7 @@ public final class Stack {
   private @Nullable Path binaries;
 
   private Stack(int workers) throws IOException {
-    folder =
-        Files.createTempDirectory(
-            "pgsluice-",
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
+    folder = Disk.temporaryFolder();
     cleanups.push(() -> Disk.deleteTree(folder));
     kafka = new Kafka(folder.resolve("kafka"), workers);
     cleanups.push(kafka::stop);

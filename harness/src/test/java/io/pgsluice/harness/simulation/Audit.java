@@ -90,7 +90,7 @@ record Audit(Database source, TargetState target) {
       Lsn commit = transaction.commit.lsn();
       if (!commit.before(applied.get(0)) && commit.before(target.position.lsn())) {
         transaction.changes.stream()
-            .filter(change -> change.definition() == table.definition())
+            .filter(change -> table.has(change))
             .forEach(change -> expected.add(commit));
       }
     }

@@ -9,6 +9,7 @@ import io.pgsluice.model.Snapshot;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -39,9 +40,7 @@ final class Database {
     }
 
     boolean truncates(Table table) {
-      return changes.stream()
-          .anyMatch(
-              change -> change.op() == Op.TRUNCATE && change.definition() == table.definition());
+      return changes.stream().anyMatch(change -> change.op() == Op.TRUNCATE && table.has(change));
     }
   }
 
@@ -53,9 +52,9 @@ final class Database {
   Object slotHolder;
 
   private final Fate fate;
-  private final List<TreeMap<String, Row>> committed = new ArrayList<>();
-  private final List<TreeMap<String, Row>> visible = new ArrayList<>();
-  private final TreeMap<Long, List<List<Row>>> history = new TreeMap<>();
+  private final List<NavigableMap<String, Row>> committed = new ArrayList<>();
+  private final List<NavigableMap<String, Row>> visible = new ArrayList<>();
+  private final NavigableMap<Long, List<List<Row>>> history = new TreeMap<>();
   private final List<Transaction> running = new ArrayList<>();
   private long wal = 10;
   private long nextXid;
@@ -68,7 +67,7 @@ final class Database {
     xmax = fate.oneIn(4) ? (1L << 32) - 5 : 100;
     nextXid = xmax;
     for (Table table : Table.ALL) {
-      TreeMap<String, Row> rows = new TreeMap<>();
+      NavigableMap<String, Row> rows = new TreeMap<>();
       for (int left = fate.below(12); left > 0; left--) {
         String id = anyId();
         rows.put(id, newRow(table, id));
@@ -126,17 +125,17 @@ final class Database {
     return running.stream().anyMatch(open -> open.truncates(table));
   }
 
-  TreeMap<String, Row> visible(Table table) {
-    return visible.get(table.ordinal());
+  NavigableMap<String, Row> visible(Table table) {
+    return visible.get(table.index);
   }
 
   /** The rows after all transactions that committed before the position. */
   List<Row> rowsAt(Table table, Lsn position) {
-    return history.lowerEntry(position.value()).getValue().get(table.ordinal());
+    return history.lowerEntry(position.value()).getValue().get(table.index);
   }
 
   Stream<List<Row>> everyState(Table table) {
-    return history.values().stream().map(state -> state.get(table.ordinal()));
+    return history.values().stream().map(state -> state.get(table.index));
   }
 
   private void commit(Transaction transaction) {
@@ -144,7 +143,7 @@ final class Database {
     for (int left = 1 + fate.below(4); left > 0; left--) {
       Table table = fate.pick(transaction.tables);
       if (writers(table).size() == 1 && fate.strikes(Fault.TRUNCATION, 25)) {
-        List.copyOf(committed.get(table.ordinal()).keySet())
+        List.copyOf(committed.get(table.index).keySet())
             .forEach(id -> write(transaction, table, id, null));
         record(transaction, table, Op.TRUNCATE, null, null);
       } else if (!locked(table) || transaction.truncates(table)) {
@@ -174,7 +173,7 @@ final class Database {
     if (locked) {
       return;
     }
-    TreeMap<String, Row> rows = committed.get(table.ordinal());
+    NavigableMap<String, Row> rows = committed.get(table.index);
     Row old = rows.get(id);
     Row identity = table.keyed() ? Row.of(id, null, null) : old;
     if (old == null) {
@@ -211,7 +210,7 @@ final class Database {
 
   private Row write(Transaction transaction, Table table, String id, Row row) {
     transaction.writes.add(new Write(table, id, row));
-    committed.get(table.ordinal()).compute(id, (key, earlier) -> row);
+    committed.get(table.index).compute(id, (key, earlier) -> row);
     return row;
   }
 

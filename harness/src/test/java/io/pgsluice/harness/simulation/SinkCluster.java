@@ -87,7 +87,7 @@ final class SinkCluster {
     if (!inEpoch && fate.oneIn(3)) {
       inEpoch = true;
       Stream.concat(live.stream(), zombies.stream())
-          .filter(task -> task != waiting)
+          .filter(task -> !task.equals(waiting))
           .toList()
           .forEach(this::step);
       if (fate.strikes(Fault.TARGET_CRASH, 30)) {
@@ -111,7 +111,7 @@ final class SinkCluster {
   }
 
   private void replace(Task task) {
-    live.replaceAll(other -> other == task ? newTask() : other);
+    live.replaceAll(other -> other.equals(task) ? newTask() : other);
     rebalanceDue = true;
   }
 
@@ -127,7 +127,7 @@ final class SinkCluster {
               task.worker()
                   .assign(
                       owners.keySet().stream()
-                          .filter(partition -> owners.get(partition) == task)
+                          .filter(partition -> owners.get(partition).equals(task))
                           .toList()));
     }
   }

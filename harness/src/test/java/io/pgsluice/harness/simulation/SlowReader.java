@@ -11,8 +11,8 @@ import io.pgsluice.source.read.Writers;
 import io.pgsluice.source.table.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -105,7 +105,7 @@ final class SlowReader implements TableReader {
   }
 
   private <T> CompletableFuture<T> query(
-      SourceTable source, Function<TreeMap<String, Row>, T> query) {
+      SourceTable source, Function<NavigableMap<String, Row>, T> query) {
     Table table = Table.of(source.name());
     CompletableFuture<T> result = new CompletableFuture<>();
     later(
@@ -125,7 +125,7 @@ final class SlowReader implements TableReader {
     jobs.add(new Job(table, work));
   }
 
-  private static Stream<Row> within(TreeMap<String, Row> rows, KeyRange range) {
+  private static Stream<Row> within(NavigableMap<String, Row> rows, KeyRange range) {
     return rows.headMap(range.through().cells().get(0), true).values().stream()
         .filter(
             row ->

@@ -75,7 +75,7 @@ final class SourceCluster {
   }
 
   void readAgain(Table table) {
-    database.generations[table.ordinal()]++;
+    database.generations[table.index]++;
     endZombies();
     restart();
   }

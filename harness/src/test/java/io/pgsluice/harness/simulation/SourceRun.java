@@ -38,8 +38,7 @@ final class SourceRun {
     this.fate = fate;
     reader = new SlowReader(database, fate);
     writer = new RecordWriter(config, outbox, fate);
-    tables =
-        Table.ALL.stream().map(table -> table.at(database.generations[table.ordinal()])).toList();
+    tables = Table.ALL.stream().map(table -> table.at(database.generations[table.index])).toList();
     // Postgres never streams what the slot is confirmed past.
     Lsn from = start.position().max(database.confirmed);
     transaction =
@@ -79,7 +78,7 @@ final class SourceRun {
     Database.Transaction open = database.log.get(transaction);
     if (change < open.changes.size()) {
       Change next = open.changes.get(change++);
-      return new LogEvent.Changed(tables.get(Table.of(next.definition().table()).ordinal()), next);
+      return new LogEvent.Changed(tables.get(Table.of(next.definition().table()).index), next);
     }
     transaction++;
     change = 0;

@@ -3,6 +3,7 @@ package io.pgsluice.harness.simulation;
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.model.Change;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.table.SourceTable;
@@ -14,16 +15,18 @@ import java.util.stream.IntStream;
  * a key.
  */
 enum Table {
-  FIRST(true),
-  SECOND(true),
-  KEYLESS(false);
+  FIRST(0, true),
+  SECOND(1, true),
+  KEYLESS(2, false);
 
   static final List<Table> ALL = List.of(values());
   static final int DOCUMENT = 2;
 
+  final int index;
   private final boolean keyed;
 
-  Table(boolean keyed) {
+  Table(int index, boolean keyed) {
+    this.index = index;
     this.keyed = keyed;
   }
 
@@ -42,11 +45,15 @@ enum Table {
   }
 
   TableDefinition definition() {
-    return DESCRIBED.get(ordinal()).definition();
+    return DESCRIBED.get(index).definition();
+  }
+
+  boolean has(Change change) {
+    return change.definition().id().equals(definition().id());
   }
 
   SourceTable at(int generation) {
-    SourceTable table = DESCRIBED.get(ordinal());
+    SourceTable table = DESCRIBED.get(index);
     return new SourceTable(
         table.catalog(), table.definition(), List.of(), 1, table.fingerprint(), generation, null);
   }
@@ -74,7 +81,7 @@ enum Table {
             .toList();
     CatalogMember root =
         new CatalogMember(
-            ordinal(),
+            index,
             tableName(),
             1,
             keyed ? "d" : "f",
