@@ -7,7 +7,6 @@ import java.util.List;
  * Closes one batch, between transactions, once Kafka has acknowledged all of its records.
  *
  * @param history names the line of LSNs that {@code from} and {@code to} belong to
- * @param runStart where the log ended when its run took the slot, which puts runs in order
  * @param from the batch holds the transactions whose commit LSN is at least this
  * @param to and is below this
  * @param asOfMillis the time up to which the batch brings a copy
@@ -17,7 +16,7 @@ public record Barrier(
     String prefix,
     String history,
     Timeline timeline,
-    Lsn runStart,
+    RunStart runStart,
     BatchId batch,
     Lsn from,
     Lsn to,

@@ -7,6 +7,7 @@ import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
+import io.pgsluice.control.RunStart;
 import io.pgsluice.control.SourceReport;
 import io.pgsluice.control.Span;
 import io.pgsluice.control.TableStatus;
@@ -79,7 +80,7 @@ class FormatTest {
             1,
             "barrier",
             """
-            {"prefix":"p","history":"h","timeline":{"number":2,"forked":"0/8"},"runStart":"0/9","batch":{"run":"r1","number":4},"from":"0/10","to":"1/0","asOfMillis":5,"bytes":6,
+            {"prefix":"p","history":"h","timeline":{"number":2,"forked":"0/8"},"runStart":{"lsn":"0/9","millis":7},"batch":{"run":"r1","number":4},"from":"0/10","to":"1/0","asOfMillis":5,"bytes":6,
              "spans":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","partition":1,"lastOffset":2,"records":3}],
              "reads":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","read":"r1_1","definition":"d1",
                "previous":{"run":"r1","number":3},"snapshot":{"xmax":9,"running":[8]},"estimatedRows":-1,"last":true}],
@@ -95,7 +96,7 @@ class FormatTest {
                 "p",
                 "h",
                 new Timeline(2, new Lsn(8)),
-                new Lsn(9),
+                new RunStart(new Lsn(9), 7),
                 new BatchId("r1", 4),
                 new Lsn(16),
                 new Lsn(1L << 32),

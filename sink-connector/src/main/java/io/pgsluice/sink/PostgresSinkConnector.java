@@ -3,6 +3,7 @@ package io.pgsluice.sink;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Version;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.run.OffsetChanges;
 import io.pgsluice.sink.run.TargetChecks;
@@ -16,6 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkConnector;
 
 /** Applies the topics of pgsluice's source to a Postgres database. */
@@ -58,14 +60,19 @@ public final class PostgresSinkConnector extends SinkConnector {
   public boolean alterOffsets(Map<String, String> typed, Map<TopicPartition, Long> offsets) {
     Problems problems = new Problems();
     SinkConfig config = new SinkConfig(typed, problems);
-    problems.throwIfAny();
     Map<Partition, Optional<Long>> wanted = new HashMap<>();
     offsets.forEach(
         (partition, offset) ->
             wanted.put(
                 new Partition(partition.topic(), partition.partition()),
                 Optional.ofNullable(offset)));
-    OffsetChanges.apply(config, wanted);
+    try {
+      problems.throwIfAny();
+      OffsetChanges.apply(config, wanted);
+    } catch (SluiceException e) {
+      // Connect passes on the message of no other exception.
+      throw new ConnectException("The target's positions were not changed: " + e.reason());
+    }
     return true;
   }
 

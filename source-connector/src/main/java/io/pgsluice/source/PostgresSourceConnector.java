@@ -15,6 +15,7 @@ import java.util.Map;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceConnector;
 
 /** Copies Postgres tables and their changes into Kafka. */
@@ -66,10 +67,14 @@ public final class PostgresSourceConnector extends SourceConnector {
             return;
           }
           if (!own.equals(partition)) {
-            throw SluiceException.fatal(
-                "This source's offset has the partition " + Json.write(own));
+            throw new ConnectException("This source's offset has the partition " + Json.write(own));
           }
-          ResumePoint.fromOffset(offset);
+          try {
+            ResumePoint.fromOffset(offset);
+          } catch (SluiceException e) {
+            // Connect passes on the message of no other exception.
+            throw new ConnectException(e.reason());
+          }
         });
     return true;
   }

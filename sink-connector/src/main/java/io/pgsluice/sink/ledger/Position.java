@@ -2,6 +2,7 @@ package io.pgsluice.sink.ledger;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.RunStart;
 import io.pgsluice.model.Lsn;
 import java.util.List;
 import java.util.Optional;
@@ -19,13 +20,13 @@ import java.util.stream.Stream;
 public record Position(
     String history,
     long timeline,
-    Lsn runStart,
+    RunStart runStart,
     Lsn lsn,
     long sequence,
     List<BatchId> runs,
     List<String> pastHistories) {
   public static final Position NONE =
-      new Position("", 0, Lsn.ZERO, Lsn.ZERO, 0, List.of(), List.of());
+      new Position("", 0, RunStart.NONE, Lsn.ZERO, 0, List.of(), List.of());
   private static final int REMEMBERED = 16;
 
   /** Whether the barrier is a repeat, or holds only what is applied or was replaced. */
@@ -39,9 +40,13 @@ public record Position(
 
   /** Whether the barrier's run has been replaced, as a zombie's has. */
   public boolean hasLeft(Barrier barrier) {
+    if (startedLater(barrier)) {
+      return false;
+    }
     return barrier.history().equals(history)
         ? barrier.timeline().number() < timeline
-            || (barrier.timeline().number() == timeline && barrier.runStart().before(runStart))
+            || (barrier.timeline().number() == timeline
+                && barrier.runStart().lsn().before(runStart.lsn()))
         : pastHistories.contains(barrier.history());
   }
 
@@ -60,6 +65,10 @@ public record Position(
               + ", and the target has changes up to "
               + lsn
               + ".");
+    }
+    if (startedLater(barrier)
+        && (barrier.runStart().lsn().before(lsn) || barrier.timeline().number() < timeline)) {
+      return Optional.of("The source was restored to an earlier state.");
     }
     return lsn.before(barrier.from())
         ? Optional.of(
@@ -104,7 +113,11 @@ public record Position(
 
   /** As if nothing were applied, except that {@code _sluice_seq} goes on rising. */
   public Position reset() {
-    return new Position("", 0, Lsn.ZERO, Lsn.ZERO, sequence, List.of(), List.of());
+    return new Position("", 0, RunStart.NONE, Lsn.ZERO, sequence, List.of(), List.of());
+  }
+
+  private boolean startedLater(Barrier barrier) {
+    return barrier.runStart().millis() > runStart.millis();
   }
 
   private boolean hasTaken(BatchId batch) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.RunStart;
 import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Commit;
 import io.pgsluice.model.Lsn;
@@ -15,7 +16,13 @@ import org.junit.jupiter.api.Test;
 class EpochTest {
   private static final Position AT_20 =
       new Position(
-          "h", 1, new Lsn(5), new Lsn(20), 5, List.of(new BatchId("old", 2)), List.of("past"));
+          "h",
+          1,
+          new RunStart(new Lsn(5), 5),
+          new Lsn(20),
+          5,
+          List.of(new BatchId("old", 2)),
+          List.of("past"));
 
   @Test
   void takesOfANewRunOnlyWhatIsNotApplied() {
@@ -106,12 +113,33 @@ class EpochTest {
         .hasValueSatisfying(gap -> assertThat(gap).contains("promoted at 0/13"));
   }
 
+  @Test
+  void laterRunBelowTheAppliedPositionComesFromARestoredServer() {
+    Barrier restored =
+        new Barrier(
+            "p",
+            "h",
+            Timeline.first(1),
+            new RunStart(new Lsn(4), 9),
+            new BatchId("new", 0),
+            new Lsn(3),
+            new Lsn(3),
+            0,
+            0,
+            List.of(),
+            List.of(),
+            List.of());
+    Epoch epoch = Epoch.plan(AT_20, List.of(restored), 1000);
+    assertThat(epoch.gap()).contains("The source was restored to an earlier state.");
+    assertThat(epoch.end().lsn()).isEqualTo(new Lsn(3));
+  }
+
   private static Barrier promotedAt(long fork) {
     return new Barrier(
         "p",
         "h",
         new Timeline(2, new Lsn(fork)),
-        new Lsn(25),
+        new RunStart(new Lsn(25), 9),
         new BatchId("new", 0),
         new Lsn(10),
         new Lsn(30),
@@ -127,7 +155,7 @@ class EpochTest {
         "p",
         history,
         Timeline.first(1),
-        new Lsn(run.equals("new") ? 25 : 5),
+        run.equals("new") ? new RunStart(new Lsn(25), 9) : AT_20.runStart(),
         new BatchId(run, number),
         new Lsn(from),
         new Lsn(to),

@@ -3,6 +3,7 @@ package io.pgsluice.sink.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.RunStart;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
@@ -17,12 +18,18 @@ class StoredStateTest {
     assertThat(
             Json.read(
                 """
-                {"history":"h","timeline":1,"runStart":"0/8","lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"]}\
+                {"history":"h","timeline":1,"runStart":{"lsn":"0/8","millis":7},"lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"]}\
                 """,
                 Position.class))
         .isEqualTo(
             new Position(
-                "h", 1, new Lsn(8), new Lsn(32), 5, List.of(new BatchId("r", 2)), List.of("g")));
+                "h",
+                1,
+                new RunStart(new Lsn(8), 7),
+                new Lsn(32),
+                5,
+                List.of(new BatchId("r", 2)),
+                List.of("g")));
   }
 
   @Test

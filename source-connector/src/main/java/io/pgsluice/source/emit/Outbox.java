@@ -137,7 +137,6 @@ public final class Outbox {
     if (failure != null) {
       throw failure;
     }
-    warnIfStalled();
     Map<String, ?> offset = checkpoints.offset();
     List<SourceRecord> polled = new ArrayList<>();
     while (barrierReady()) {
@@ -150,6 +149,7 @@ public final class Outbox {
       checkpoints.sent(barrier, closed.resumePoint());
       polled.add(barrier);
     }
+    warnIfStalled();
     while (!records.isEmpty() && polled.size() < MOST_PER_POLL) {
       polled.add(new Tracked(source, offset, records.remove()));
     }

@@ -4,6 +4,7 @@ import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
+import io.pgsluice.control.RunStart;
 import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Commit;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The batch being filled, and the stream's position. */
 final class OpenBatch {
-  private final Lsn runStart;
+  private final RunStart runStart;
   private final Output output;
   private final InstantSource clock;
   private final Map<TableName, ReadStep> steps = new LinkedHashMap<>();
@@ -38,7 +39,7 @@ final class OpenBatch {
   private long lastCommitMillis;
   private long openedMillis;
 
-  OpenBatch(String run, Lsn runStart, Lsn start, Output output, InstantSource clock) {
+  OpenBatch(String run, RunStart runStart, Lsn start, Output output, InstantSource clock) {
     this.runStart = runStart;
     this.output = output;
     this.clock = clock;

@@ -2,6 +2,7 @@ package io.pgsluice.source.order;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.control.RunStart;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
@@ -54,6 +55,7 @@ public final class Sequencer {
       String run,
       ResumePoint start,
       Look first,
+      long serverMillis,
       TableReader reader,
       Output output,
       Runnable lookAgain,
@@ -65,7 +67,8 @@ public final class Sequencer {
     this.clock = clock;
     this.remindedMillis = clock.millis();
     this.firstLook = first.position();
-    this.batch = new OpenBatch(run, firstLook, start.position(), output, clock);
+    this.batch =
+        new OpenBatch(run, new RunStart(firstLook, serverMillis), start.position(), output, clock);
     start.tables().forEach(stored -> tables.put(stored.table(), new TrackedTable(stored)));
     closeBatch();
     seen(first);

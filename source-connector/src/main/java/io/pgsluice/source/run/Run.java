@@ -17,6 +17,7 @@ import io.pgsluice.source.read.Completer;
 import io.pgsluice.source.read.Lanes;
 import io.pgsluice.source.slot.LogStream;
 import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.source.slot.Server;
 import io.pgsluice.source.slot.SlotWatch;
 import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.Topics;
@@ -137,7 +138,15 @@ final class Run implements AutoCloseable {
     outbox.begin(id, start);
     Sequencer sequencer =
         new Sequencer(
-            config, id, start, first, lanes, writer, watcher::lookAgain, InstantSource.system());
+            config,
+            id,
+            start,
+            first,
+            Server.clockMillis(catalog.get()),
+            lanes,
+            writer,
+            watcher::lookAgain,
+            InstantSource.system());
     every(
         100,
         () -> {

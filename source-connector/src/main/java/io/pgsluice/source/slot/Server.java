@@ -14,6 +14,11 @@ public record Server(String systemId, long timeline, Lsn flushed) {
         .get(0);
   }
 
+  public static long clockMillis(Session session) {
+    return Long.parseLong(
+        session.text("select (extract(epoch from clock_timestamp()) * 1000)::int8"));
+  }
+
   /** Where its own timeline left an earlier one; empty if it does not descend from that. */
   public Optional<Lsn> forkFrom(Session replication, long earlier) {
     if (earlier >= timeline) {

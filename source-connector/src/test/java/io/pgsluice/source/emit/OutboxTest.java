@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pgsluice.config.Problems;
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.RunStart;
 import io.pgsluice.control.Span;
 import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Change;
@@ -100,7 +101,7 @@ class OutboxTest {
             "p",
             "h",
             Timeline.first(1),
-            new Lsn(10),
+            RunStart.NONE,
             new BatchId("r", batch),
             new Lsn(10),
             new Lsn(lsn),

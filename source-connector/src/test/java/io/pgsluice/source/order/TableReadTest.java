@@ -8,6 +8,7 @@ import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.RunStart;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Commit;
 import io.pgsluice.model.Key;
@@ -68,7 +69,7 @@ class TableReadTest {
   private final List<Row> emitted = new ArrayList<>();
   private final OpenBatch batch =
       new OpenBatch(
-          "run", new Lsn(10), new Lsn(10), new Collector(), InstantSource.fixed(Instant.EPOCH));
+          "run", RunStart.NONE, new Lsn(10), new Collector(), InstantSource.fixed(Instant.EPOCH));
   private final KeyedRead read = new KeyedRead(TABLE, new Reader(), 10, "read");
 
   @Test
