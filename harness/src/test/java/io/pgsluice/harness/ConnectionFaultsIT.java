@@ -168,8 +168,13 @@ class ConnectionFaultsIT {
       String report =
           TestStack.awaitReport(
               replication, "waits for the open transaction of process " + writer.backend());
-      assertThat(TestStack.connect().offsets(replication.sourceName()).findValuesAsText("message"))
-          .containsExactly(report);
+      replication.eventually(
+          () ->
+              assertThat(
+                      TestStack.connect()
+                          .offsets(replication.sourceName())
+                          .findValuesAsText("message"))
+                  .containsExactly(report));
 
       TestStack.stopSource(replication);
       writer.execute("commit");

@@ -28,7 +28,7 @@ class ServerFaultsIT {
       TestStack.awaitReport(replication, "The source is retrying");
       servers.source().start();
 
-      Items.changeAndAwait(replication, 1);
+      replication.awaitEqual();
       TestStack.awaitRows(
           replication,
           "select distinct state, reason from pgsluice._sluice_tables",
@@ -144,9 +144,15 @@ class ServerFaultsIT {
                       .execute("insert into events values (2); select pg_switch_wal()"));
       TestStack.awaitReport(
           replication, "no max_slot_wal_keep_size keeps it from filling the disk");
-      configure(replication.source(), "max_slot_wal_keep_size = '70MB'");
+      String cap =
+          replication
+              .source()
+              .text(
+                  "select (pg_current_wal_lsn() - restart_lsn)::int8 / 900000 from"
+                      + " pg_replication_slots");
+      configure(replication.source(), "max_slot_wal_keep_size = " + cap);
       TestStack.awaitReport(
-          replication, "invalidated past max_slot_wal_keep_size, which is 70 MiB");
+          replication, "invalidated past max_slot_wal_keep_size, which is " + cap + " MiB");
       assertThat(Disk.read(TestStack.STACK.kafka().worker().log()))
           .contains("Slot pgsluice_" + replication.name() + " retains");
     }

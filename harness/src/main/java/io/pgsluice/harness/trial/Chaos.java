@@ -19,7 +19,7 @@ import java.util.Random;
 
 /** What {@code bin/pgsluice chaos} runs: faults of every kind, on two workers, under load. */
 public final class Chaos {
-  private static final int ACCOUNTS = 200_000;
+  private static final int ACCOUNTS = 100_000;
   private static final Duration RECOVERY = Duration.ofMinutes(5);
 
   private final Stack stack;

@@ -80,7 +80,7 @@ class BrokenRulesTest {
         new Breach(
             "a replaced run's chunks are dropped",
             "Position",
-            "barrier.runStart().before(runStart)",
+            "barrier.runStart().lsn().before(runStart.lsn())",
             "false"),
         new Breach(
             "no chunk is sent below the applied position",

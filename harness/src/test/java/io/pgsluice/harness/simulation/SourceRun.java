@@ -50,6 +50,7 @@ final class SourceRun {
             id,
             start,
             new Look(tables, database.mark()),
+            fate.millis(),
             reader,
             writer,
             () -> lookWanted = true,

@@ -15,6 +15,7 @@ import java.util.Map;
 
 /** All that the stand-in target holds. */
 final class TargetState {
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   record Staged(Segment segment, byte[] payload, Barrier barrier, long millis) {}
 
   final Map<TableName, TableState> states = new LinkedHashMap<>();
