@@ -48,8 +48,8 @@ public final class Settings {
       Setting.duration(
               "network.timeout",
               Dsn.DEFAULT_TIMEOUT.toSeconds() + "s",
-              "How long a connection or a frozen task may be silent before it is given up. A"
-                  + " statement that is at work is never cut short.")
+              "How long a connection or a frozen task may be silent before it is given up. It does"
+                  + " not limit a statement that the server is working on.")
           .checked(
               timeout -> timeout.toSeconds() >= 1 && timeout.toMinutes() <= 60,
               "Use from 1s to 1h");

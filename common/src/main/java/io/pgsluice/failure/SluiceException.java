@@ -46,8 +46,9 @@ public final class SluiceException extends RuntimeException {
     return Arrays.asList(states).contains(sqlState);
   }
 
+  /** Whether the server gave no answer at all, not even a refusal. */
   public boolean unreachable() {
-    return hasState("08001");
+    return hasState("08001", "08006");
   }
 
   public boolean lockTimedOut() {

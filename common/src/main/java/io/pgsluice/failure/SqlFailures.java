@@ -4,6 +4,8 @@ import io.pgsluice.failure.SluiceException.Kind;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -22,6 +24,11 @@ public final class SqlFailures {
   /** Data exceptions and errors raised by triggers quote the value in their message. */
   private static final List<String> QUOTE_VALUES = List.of("22", "P0");
 
+  /** No bad row: it may be the order of our own writes that breaks it. */
+  private static final String FOREIGN_KEY = "23503";
+
+  private static final Pattern RAISER = Pattern.compile("PL/pgSQL function ([^(\\n]+)\\(");
+
   private SqlFailures() {}
 
   public static SluiceException classify(SQLException failure) {
@@ -33,22 +40,44 @@ public final class SqlFailures {
       Kind kind = among(RETRY, state) || state.equals("55000") ? Kind.RETRY : Kind.FATAL;
       return new SluiceException(String.valueOf(failure.getMessage()), kind, state, failure);
     }
-    Kind kind =
-        among(RETRY, state) ? Kind.RETRY : among(BAD_ROW, state) ? Kind.BAD_ROW : Kind.FATAL;
+
     // Not chained: the server's detail and context lines hold row values.
     return new SluiceException(
-        describe(server, state) + " (SQLSTATE " + state + ")", kind, state, null);
+        describe(server, state) + " (SQLSTATE " + state + ")", kind(server, state), state, null);
+  }
+
+  private static Kind kind(ServerErrorMessage server, String state) {
+    boolean closedToConnections =
+        state.equals("55000") && "CheckMyDatabase".equals(server.getRoutine());
+    if (among(RETRY, state) || closedToConnections) {
+      return Kind.RETRY;
+    }
+    return !state.equals(FOREIGN_KEY) && (among(BAD_ROW, state) || raised(server))
+        ? Kind.BAD_ROW
+        : Kind.FATAL;
+  }
+
+  /** By a trigger, which can give any state and any text. */
+  private static boolean raised(ServerErrorMessage server) {
+    return "exec_stmt_raise".equals(server.getRoutine());
   }
 
   private static String describe(ServerErrorMessage server, String state) {
     if (state.equals("22021") || state.equals("22P05")) {
       return "a value is not valid in the database's encoding or in UTF-8; correct the value";
     }
-    // A trigger can raise any state, with any text.
-    if (among(QUOTE_VALUES, state) || "exec_stmt_raise".equals(server.getRoutine())) {
+    if (raised(server)) {
+      Matcher function = RAISER.matcher(String.valueOf(server.getWhere()));
+      return (function.lookingAt() ? "function " + function.group(1) : "a trigger")
+          + " raised an error; Postgres' own log has its text";
+    }
+    if (among(QUOTE_VALUES, state)) {
       return "Postgres rejected a value; its own log names it";
     }
-    return String.valueOf(server.getMessage());
+    return server.getMessage()
+        + (state.equals(FOREIGN_KEY)
+            ? ". Tables are written one at a time, so a foreign key must be DEFERRABLE"
+            : "");
   }
 
   private static boolean among(List<String> classesAndStates, String state) {

@@ -65,8 +65,8 @@ final class HangWatch {
               + " pid = ?",
           session.backend());
     } catch (SluiceException e) {
-      // A server that is only out of connections may well be running the statement.
-      return e.hasState("53300");
+      // A server that refuses new connections may well be running the statement.
+      return !e.unreachable();
     }
   }
 

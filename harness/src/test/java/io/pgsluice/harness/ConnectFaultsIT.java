@@ -56,7 +56,7 @@ class ConnectFaultsIT {
   }
 
   @Test
-  void streamOutlivesAShortSenderTimeoutWhileTheProducerBlocks() {
+  void streamOutlivesAShortSenderTimeoutWhilePausedOrWhileTheProducerBlocks() {
     try (Replication replication = TestStack.replication(Items.TABLES)) {
       replication
           .source()
@@ -68,12 +68,21 @@ class ConnectFaultsIT {
           "select active_pid from pg_replication_slots where database = current_database()";
       List<String> before = replication.source().texts(sender);
 
+      TestStack.pause(replication.sourceName());
+      replication.source().execute("insert into events select generate_series(1, 50000)");
+      await()
+          .during(Duration.ofSeconds(7))
+          .atMost(Duration.ofSeconds(30))
+          .until(() -> replication.source().texts(sender).equals(before));
+      TestStack.connect().resume(replication.sourceName());
+      replication.awaitEqual();
+
       TestStack.STACK.kafka().freezeBroker();
       try {
-        replication.source().execute("insert into events select generate_series(1, 100000)");
+        replication.source().execute("insert into events select generate_series(1, 50000)");
         await()
-            .during(Duration.ofSeconds(8))
-            .atMost(Duration.ofSeconds(30))
+            .during(Duration.ofSeconds(30))
+            .atMost(Duration.ofSeconds(60))
             .until(() -> replication.source().texts(sender).equals(before));
       } finally {
         TestStack.STACK.kafka().thawBroker();

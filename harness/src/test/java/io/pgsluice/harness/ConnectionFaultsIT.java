@@ -59,6 +59,14 @@ class ConnectionFaultsIT {
               """);
 
       Items.changeAndAwait(replication, 1);
+      assertThat(retries(replication)).isEmpty();
+
+      // The question whether it is at work is then refused.
+      TestStack.STACK
+          .target()
+          .execute("postgres", "alter database " + replication.name() + " allow_connections false");
+      Items.changeAndAwait(replication, 2);
+      assertThat(retries(replication)).isEmpty();
     }
   }
 
@@ -87,6 +95,7 @@ class ConnectionFaultsIT {
       Items.change(replication, 1);
       assertThat(TestStack.awaitReport(replication, "The sink is retrying"))
           .contains("public.items", "lock timeout");
+      assertThat(retries(replication)).anyMatch(line -> line.contains("lock timeout"));
 
       other.execute("commit");
       replication.awaitEqual();
@@ -153,9 +162,7 @@ class ConnectionFaultsIT {
       replication.start();
 
       replication.awaitEqual();
-      assertThat(Disk.read(TestStack.STACK.kafka().worker().log()).lines())
-          .noneMatch(
-              line -> line.contains(replication.name() + "-") && line.contains("Trying again"));
+      assertThat(retries(replication)).isEmpty();
     }
   }
 
@@ -207,5 +214,13 @@ class ConnectionFaultsIT {
       replication.start();
       Items.changeAndAwait(replication, 1);
     }
+  }
+
+  private static List<String> retries(Replication replication) {
+    return Disk.read(TestStack.STACK.kafka().worker().log())
+        .lines()
+        .filter(
+            line -> line.contains("[" + replication.name() + "-") && line.contains("Trying again"))
+        .toList();
   }
 }

@@ -67,6 +67,13 @@ class DeadLetterIT {
           .isEqualTo(change(letter));
       assertThat(Disk.read(TestStack.STACK.kafka().worker().log()))
           .doesNotContain("top secret", "unlucky");
+      assertThat(letters)
+          .extracting(record -> header(record, "exception.message"))
+          .anyMatch(message -> message.contains("refuse"));
+      TestStack.awaitReport(
+          replication,
+          "dead-letter topic. Mend the cause first. To read it again, raise"
+              + " table.public.items.read.generation");
     }
   }
 
@@ -91,6 +98,50 @@ class DeadLetterIT {
   }
 
   @Test
+  void rowTooLargeForTheTopicFailsTheTaskAndIsNotLost() {
+    try (Replication replication = tolerant(Items.TABLES)) {
+      replication.start();
+      replication.awaitEqual();
+      replication.target().execute("alter table items add constraint short check (length(v) < 9)");
+
+      replication.source().execute("insert into items values (21, repeat('x', 2000000))");
+
+      assertThat(TestStack.awaitFailure(replication.sinkName()))
+          .contains("public.items", "producer.override.max.request.size");
+      replication.target().execute("alter table items drop constraint short");
+      TestStack.restart(replication.sinkName());
+      replication.awaitEqual();
+    }
+  }
+
+  @Test
+  void orderOfOurOwnWritesMakesNoDeadLetter() {
+    try (Replication replication =
+        tolerant(
+            "create table a (id int primary key, other int); create table b (like a including"
+                + " all)")) {
+      replication.start();
+      replication.awaitEqual();
+      replication
+          .target()
+          .execute(
+              "alter table a add constraint to_b foreign key (other) references b; alter table b"
+                  + " add constraint to_a foreign key (other) references a");
+
+      replication.source().execute("insert into a values (1, 2); insert into b values (2, 1)");
+
+      assertThat(TestStack.awaitFailure(replication.sinkName())).contains("must be DEFERRABLE");
+      replication
+          .target()
+          .execute(
+              "alter table a alter constraint to_b deferrable; alter table b alter constraint to_a"
+                  + " deferrable");
+      TestStack.restart(replication.sinkName());
+      replication.awaitEqual();
+    }
+  }
+
+  @Test
   void toleranceWithoutATopicDropsNothing() {
     try (Replication replication = TestStack.replication(Items.TABLES)) {
       replication.sinkConfig().put("errors.tolerance", "all");
@@ -111,7 +162,7 @@ class DeadLetterIT {
             Map.of(
                 "errors.tolerance", "all",
                 "errors.deadletterqueue.topic.name", "dead-" + replication.name(),
-                "errors.deadletterqueue.topic.replication.factor", "1",
+                "errors.deadletterqueue.topic.replication.factor", "-1",
                 "errors.deadletterqueue.context.headers.enable", "true"));
     return replication;
   }

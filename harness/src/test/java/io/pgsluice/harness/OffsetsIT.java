@@ -4,9 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.pgsluice.config.Problems;
 import io.pgsluice.harness.stack.Replication;
+import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.run.TargetSessions;
+import io.pgsluice.sink.stage.Load;
+import io.pgsluice.sink.stage.Partition;
+import io.pgsluice.sink.stage.PostgresStageWriter;
+import io.pgsluice.sink.stage.StageWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -70,6 +79,24 @@ class OffsetsIT {
           replication,
           "select distinct _sluice_seq > " + highest + " from items where not _sluice_deleted",
           "(t)");
+    }
+  }
+
+  @Test
+  void resetOfTheSinkInventsNoDeletedRows() {
+    try (Replication replication = TestStack.replication(Items.TABLES)) {
+      replication.sinkConfig().put("commit.max.bytes", "1");
+      replication.start();
+      replication.awaitEqual();
+      Items.changeAndAwait(replication, 1);
+      replication.source().execute("delete from events where item = 0");
+      replication.awaitEqual();
+
+      TestStack.reset(replication.sinkName());
+
+      Items.changeAndAwait(replication, 2);
+      TestStack.awaitRows(
+          replication, "select item, _sluice_deleted from events", "(0,t)", "(1,f)", "(2,f)");
     }
   }
 
@@ -165,6 +192,29 @@ class OffsetsIT {
       replication.source().execute("truncate items; insert into items values (7, 'after')");
 
       replication.awaitEqual();
+    }
+  }
+
+  @Test
+  void zombieCannotStageFromAProgressThatHasMoved() {
+    try (Replication replication = TestStack.replication("");
+        SessionHolder target =
+            TargetSessions.holder(
+                new SinkConfig(
+                    Map.of("dsn", TestStack.STACK.target().dsn(replication.name())),
+                    new Problems()))) {
+      StageWriter stage = new PostgresStageWriter(target, "sink");
+      Partition partition = new Partition("topic", 0);
+      Map<Partition, Long> claimed = stage.claim(Set.of(partition));
+      Load load = new Load();
+      load.advance(partition, 5);
+      stage.write(load, claimed);
+
+      load.advance(partition, 3);
+
+      assertThatThrownBy(() -> stage.write(load, claimed))
+          .hasMessageContaining("moved a partition's progress");
+      assertThat(stage.claim(Set.of(partition))).containsEntry(partition, 5L);
     }
   }
 

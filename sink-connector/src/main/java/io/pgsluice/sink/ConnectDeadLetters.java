@@ -23,11 +23,16 @@ import org.apache.kafka.connect.sink.SinkRecord;
  */
 final class ConnectDeadLetters implements DeadLetters {
   private static final int MOST_UNCONFIRMED = 1000;
+  private static final int ATTEMPTS = 8;
+  private static final String SIZE_REMEDY =
+      " For a large row, raise producer.override.max.request.size on the sink and max.message.bytes"
+          + " on that topic";
 
   private final ErrantRecordReporter reporter;
   private final String prefix;
   private final Map<String, RowEncoder> encoders = new HashMap<>();
   private final List<Future<Void>> unconfirmed = new ArrayList<>();
+  private long count;
 
   ConnectDeadLetters(ErrantRecordReporter reporter, String prefix) {
     this.reporter = reporter;
@@ -54,13 +59,16 @@ final class ConnectDeadLetters implements DeadLetters {
             offset,
             now,
             TimestampType.CREATE_TIME);
-    // The task's appliers share one converter.
-    synchronized (reporter) {
-      unconfirmed.add(reporter.report(record, cause));
-    }
+    unconfirmed.add(send(record, cause));
+    count++;
     if (unconfirmed.size() >= MOST_UNCONFIRMED) {
       flush();
     }
+  }
+
+  @Override
+  public long count() {
+    return count;
   }
 
   @Override
@@ -73,12 +81,31 @@ final class ConnectDeadLetters implements DeadLetters {
       String message = "A rejected row did not reach the dead-letter topic: " + e.getCause();
       throw e.getCause() instanceof org.apache.kafka.common.errors.RetriableException
           ? SluiceException.retriable(message)
-          : SluiceException.fatal(message);
+          : SluiceException.fatal(message + SIZE_REMEDY);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw SluiceException.retriable("The task is stopping");
     } finally {
       unconfirmed.clear();
     }
+  }
+
+  /**
+   * Connect reports a send that has failed at once as it does one that has succeeded at once, so
+   * only one that is still under way proves anything.
+   */
+  private Future<Void> send(SinkRecord record, RuntimeException cause) {
+    // The task's appliers share one converter.
+    synchronized (reporter) {
+      for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        Future<Void> sent = reporter.report(record, cause);
+        if (!sent.isDone()) {
+          return sent;
+        }
+      }
+    }
+    throw SluiceException.fatal(
+        "The producer refuses a rejected row for the dead-letter topic; the worker's log says why."
+            + SIZE_REMEDY);
   }
 }

@@ -6,6 +6,7 @@ import io.pgsluice.config.Version;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.slot.Preflight;
@@ -63,7 +64,7 @@ public final class PostgresSourceConnector extends SourceConnector {
         Outbox.sourcePartition(new SourceConfig(typed, new Problems()).prefix());
     offsets.forEach(
         (partition, offset) -> {
-          if (offset == null) {
+          if (offset == null || Bulletin.owns(partition)) {
             return;
           }
           if (!own.equals(partition)) {

@@ -9,6 +9,9 @@ public interface DeadLetters {
   /** {@code offset} is -1 for a row of a read, whose record is no longer known. */
   void add(Change change, Stamp stamp, Partition partition, long offset, RuntimeException cause);
 
+  /** How many have ever been added. */
+  long count();
+
   /** Waits until all that was added is in Kafka. */
   void flush();
 }

@@ -12,6 +12,7 @@ import io.pgsluice.sink.apply.Diverged;
 import io.pgsluice.sink.apply.ShadowWriter;
 import io.pgsluice.sink.apply.TableWriter;
 import io.pgsluice.sink.ledger.Loading;
+import io.pgsluice.sink.ledger.Position;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Entry;
 import java.util.List;
@@ -38,13 +39,12 @@ final class TableEpoch {
     this.state = state;
   }
 
-  /** {@code lastSequence} is given to the rows that a finished read finds missing. */
-  TableState apply(List<TableShare> shares, long lastSequence) {
+  TableState apply(List<TableShare> shares, Position end) {
     for (TableShare share : shares) {
       sharesBegun++;
       apply(share);
     }
-    return finish(lastSequence);
+    return finish(end);
   }
 
   int sharesBegun() {
@@ -92,7 +92,7 @@ final class TableEpoch {
     }
   }
 
-  private TableState finish(long sequence) {
+  private TableState finish(Position end) {
     if (live != null) {
       live.flush();
     }
@@ -100,10 +100,17 @@ final class TableEpoch {
       shadow.flush();
       state = shadow.indexed() ? state.withLoading(state.loading().withIndex()) : state;
     }
+    if (state.awaitsPlacement() && end.replaying()) {
+      return state.withReason(
+          "It keeps its rows until the sink, which was reset, has caught up again.");
+    }
     return state.awaitsPlacement()
         ? target
             .tables()
-            .place(state, target.definition(requireNonNull(state.loading()).definition()), sequence)
+            .place(
+                state,
+                target.definition(requireNonNull(state.loading()).definition()),
+                end.sequence())
         : state;
   }
 

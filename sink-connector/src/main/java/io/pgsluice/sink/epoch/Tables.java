@@ -4,6 +4,7 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.apply.Diverged;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.ledger.Position;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Segment;
 import java.util.LinkedHashMap;
@@ -31,9 +32,7 @@ record Tables(SinkConfig config, Target target) {
     books.states(shares.keySet()).forEach(state -> tables.put(state.source(), state));
     tables.forEach(
         (table, state) ->
-            save(
-                state,
-                applyOrStop(state, shares.getOrDefault(table, List.of()), epoch.end().sequence())));
+            save(state, applyOrStop(state, shares.getOrDefault(table, List.of()), epoch.end())));
   }
 
   private void stopAll(String gap) {
@@ -48,14 +47,14 @@ record Tables(SinkConfig config, Target target) {
    * After a divergence the table is stopped and its part done again, since a later read in it may
    * mend the table.
    */
-  private TableState applyOrStop(TableState before, List<TableShare> shares, long lastSequence) {
+  private TableState applyOrStop(TableState before, List<TableShare> shares, Position end) {
     TableState state = before;
     List<TableShare> left = shares;
     while (true) {
       TableEpoch table = new TableEpoch(target, state);
       List<TableShare> tried = left;
       try {
-        return target.tables().attempt(() -> table.apply(tried, lastSequence));
+        return target.tables().attempt(() -> table.apply(tried, end));
       } catch (Diverged e) {
         // With nothing to stop, it was a read that began in this epoch that lost records.
         left = state.takesChanges() ? left : left.subList(table.sharesBegun(), left.size());
@@ -67,7 +66,7 @@ record Tables(SinkConfig config, Target target) {
                   + state.source()
                   + (e.retriable()
                       ? ""
-                      : ". Mend the target and restart the task; nothing is lost"));
+                      : ". Mend the cause and restart the task; nothing is lost"));
         }
         state =
             target.interrupt(

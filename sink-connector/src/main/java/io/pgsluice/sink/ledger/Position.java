@@ -7,6 +7,7 @@ import io.pgsluice.model.Lsn;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a sink has applied one source's batches.
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * @param sequence the highest {@code _sluice_seq} given out
  * @param runs the last batch taken of each recent run, oldest run first
  * @param pastHistories recent ones, whose late barriers are ignored
+ * @param beforeReset how far it had come when it was last reset
  */
 public record Position(
     String history,
@@ -24,9 +26,13 @@ public record Position(
     Lsn lsn,
     long sequence,
     List<BatchId> runs,
-    List<String> pastHistories) {
+    List<String> pastHistories,
+    @Nullable Horizon beforeReset) {
+  /** A point that a sink had reached. */
+  public record Horizon(long runMillis, Lsn lsn) {}
+
   public static final Position NONE =
-      new Position("", 0, RunStart.NONE, Lsn.ZERO, 0, List.of(), List.of());
+      new Position("", 0, RunStart.NONE, Lsn.ZERO, 0, List.of(), List.of(), null);
   private static final int REMEMBERED = 16;
 
   /** Whether the barrier is a repeat, or holds only what is applied or was replaced. */
@@ -84,7 +90,14 @@ public record Position(
     return hasTaken(barrier.batch())
         ? this
         : new Position(
-            history, timeline, runStart, lsn, sequence, with(barrier.batch()), pastHistories);
+            history,
+            timeline,
+            runStart,
+            lsn,
+            sequence,
+            with(barrier.batch()),
+            pastHistories,
+            beforeReset);
   }
 
   public Position applying(Barrier barrier) {
@@ -95,7 +108,8 @@ public record Position(
         barrier.to(),
         sequence + barrier.records(),
         with(barrier.batch()),
-        pastHistories);
+        pastHistories,
+        beforeReset);
   }
 
   /** Moves to the start of a barrier that does not follow on from here. */
@@ -108,12 +122,28 @@ public record Position(
         barrier.from(),
         sequence,
         runs,
-        retired ? recent(pastHistories.stream(), history) : pastHistories);
+        retired ? recent(pastHistories.stream(), history) : pastHistories,
+        beforeReset);
   }
 
   /** As if nothing were applied, except that {@code _sluice_seq} goes on rising. */
   public Position reset() {
-    return new Position("", 0, RunStart.NONE, Lsn.ZERO, sequence, List.of(), List.of());
+    return new Position(
+        "",
+        0,
+        RunStart.NONE,
+        Lsn.ZERO,
+        sequence,
+        List.of(),
+        List.of(),
+        replaying() ? beforeReset : new Horizon(runStart.millis(), lsn));
+  }
+
+  /** Whether it is still behind where it was before a reset. */
+  public boolean replaying() {
+    return beforeReset != null
+        && (runStart.millis() < beforeReset.runMillis()
+            || (runStart.millis() == beforeReset.runMillis() && lsn.before(beforeReset.lsn())));
   }
 
   private boolean startedLater(Barrier barrier) {

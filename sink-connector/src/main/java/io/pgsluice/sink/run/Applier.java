@@ -1,6 +1,7 @@
 package io.pgsluice.sink.run;
 
 import io.pgsluice.config.Settings;
+import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.Retries;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.SessionHolder;
@@ -27,7 +28,7 @@ public final class Applier {
   private final Definitions definitions = new Definitions();
   private final Epochs epochs;
   private final SessionHolder target;
-  private final Thread thread = new Thread(this::work, "pgsluice-apply");
+  private final Thread thread = LogContext.threads("pgsluice-apply").newThread(this::work);
   private final Semaphore staged = new Semaphore(0);
   private volatile boolean stopped;
   private volatile @Nullable Throwable failure;

@@ -45,6 +45,9 @@ record PostgresBooks(Session session, String sink, String prefix, Definitions de
     Fence fence = new Fence(session, sink, prefix);
     return session.transaction(
         () -> {
+          // Users' constraints can hold between source transactions, but not between tables or
+          // slices.
+          session.execute("set constraints all deferred");
           Epoch epoch = work.apply(fence.lock());
           fence.advance(epoch.end(), epoch.lastApplied().map(Barrier::asOfMillis).orElse(0L));
           return epoch;

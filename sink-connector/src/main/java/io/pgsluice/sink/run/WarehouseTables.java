@@ -6,6 +6,7 @@ import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.apply.DeadLetters;
+import io.pgsluice.sink.apply.Diverged;
 import io.pgsluice.sink.apply.KeyedWriter;
 import io.pgsluice.sink.apply.KeylessWriter;
 import io.pgsluice.sink.apply.Placement;
@@ -61,8 +62,14 @@ record WarehouseTables(
 
   @Override
   public TableState attempt(Supplier<TableState> work) {
+    Optional<Long> before = deadLetters.map(DeadLetters::count);
     TableState state = session.savepoint(work);
     deadLetters.ifPresent(DeadLetters::flush);
-    return state;
+    return state.reason() != null || deadLetters.map(DeadLetters::count).equals(before)
+        ? state
+        : state.withReason(
+            "The target has rejected some of its rows, which are in the dead-letter topic. Mend the"
+                + " cause first. "
+                + Diverged.remedy(state.source()));
   }
 }

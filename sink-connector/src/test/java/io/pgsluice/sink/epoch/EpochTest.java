@@ -22,7 +22,8 @@ class EpochTest {
           new Lsn(20),
           5,
           List.of(new BatchId("old", 2)),
-          List.of("past"));
+          List.of("past"),
+          null);
 
   @Test
   void takesOfANewRunOnlyWhatIsNotApplied() {

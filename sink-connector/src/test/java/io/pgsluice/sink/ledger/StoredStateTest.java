@@ -18,7 +18,8 @@ class StoredStateTest {
     assertThat(
             Json.read(
                 """
-                {"history":"h","timeline":1,"runStart":{"lsn":"0/8","millis":7},"lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"]}\
+                {"history":"h","timeline":1,"runStart":{"lsn":"0/8","millis":7},"lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"],
+                "beforeReset":{"runMillis":6,"lsn":"0/30"}}\
                 """,
                 Position.class))
         .isEqualTo(
@@ -29,7 +30,8 @@ class StoredStateTest {
                 new Lsn(32),
                 5,
                 List.of(new BatchId("r", 2)),
-                List.of("g")));
+                List.of("g"),
+                new Position.Horizon(6, new Lsn(48))));
   }
 
   @Test

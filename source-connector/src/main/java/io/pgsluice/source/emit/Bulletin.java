@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class Bulletin {
   private static final long REPEAT_MILLIS = 10_000;
 
+  private static final String PARTITION = "report";
+
   private final String prefix;
   private final InstantSource clock;
   private @Nullable String message;
@@ -25,6 +27,10 @@ public final class Bulletin {
   public Bulletin(String prefix, InstantSource clock) {
     this.prefix = prefix;
     this.clock = clock;
+  }
+
+  public static boolean owns(Map<String, ?> sourcePartition) {
+    return sourcePartition.containsKey(PARTITION);
   }
 
   /** An empty message says that all is well. */
@@ -45,7 +51,7 @@ public final class Bulletin {
     Struct value = ControlRecords.of(new SourceReport(prefix, message));
     return Optional.of(
         new SourceRecord(
-            Map.of("report", prefix),
+            Map.of(PARTITION, prefix),
             message.isEmpty() ? null : Map.of("message", message),
             ControlRecords.topic(prefix),
             0,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.catalog.Catalog;
 import io.pgsluice.catalog.CatalogMember;
+import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Snapshot;
@@ -51,7 +52,7 @@ public final class Lanes implements TableReader, AutoCloseable {
     // Another thread may close the lanes while the run still asks for rows.
     threads =
         new ScheduledThreadPoolExecutor(
-            count, job -> new Thread(job, "pgsluice-lane"), new ThreadPoolExecutor.DiscardPolicy());
+            count, LogContext.threads("pgsluice-lane"), new ThreadPoolExecutor.DiscardPolicy());
   }
 
   @Override

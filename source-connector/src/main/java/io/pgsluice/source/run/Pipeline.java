@@ -1,8 +1,10 @@
 package io.pgsluice.source.run;
 
 import io.pgsluice.config.Settings;
+import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.Retries;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Lsn;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
@@ -18,14 +20,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a run going on a thread of its own, and starts another after a failure that may pass. */
 public final class Pipeline {
-  /** A run that lasted this long has recovered from whatever ended the one before. */
+  /**
+   * A run that lasted this long, and moved on in the log, has recovered from whatever ended the one
+   * before.
+   */
   private static final Duration RECOVERED = Duration.ofSeconds(30);
 
   private final SourceConfig config;
   private final Outbox outbox;
   private final Bulletin bulletin;
   private final Supplier<Optional<ResumePoint>> storedOffset;
-  private final Thread thread = new Thread(this::work, "pgsluice-source");
+  private final Thread thread = LogContext.threads("pgsluice-source").newThread(this::work);
   private final CountDownLatch stopped = new CountDownLatch(1);
   private volatile @Nullable Run current;
 
@@ -71,6 +76,7 @@ public final class Pipeline {
     Duration delay;
     do {
       Instant started = Instant.now();
+      Optional<Lsn> before = reached();
       try (Run run = new Run(config, outbox, bulletin, storedOffset)) {
         current = run;
         if (stopped.getCount() > 0) {
@@ -81,13 +87,17 @@ public final class Pipeline {
         if (stopped.getCount() == 0) {
           return;
         }
-        if (started.plus(RECOVERED).isBefore(Instant.now()) && !e.unreachable()) {
+        if (started.plus(RECOVERED).isBefore(Instant.now()) && !reached().equals(before)) {
           retries.succeeded();
         }
         delay = retries.failed(e);
         bulletin.post("The source is retrying. " + e.reason());
       }
     } while (!stopsWithin(delay));
+  }
+
+  private Optional<Lsn> reached() {
+    return outbox.checkpoints().safe().map(ResumePoint::position);
   }
 
   private boolean stopsWithin(Duration delay) {

@@ -1,5 +1,6 @@
 package io.pgsluice.source.run;
 
+import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.Session;
@@ -56,7 +57,7 @@ final class Run implements AutoCloseable {
   private final Lanes lanes;
   private final SlotWatch slotWatch;
   private final ScheduledExecutorService helpers =
-      Executors.newScheduledThreadPool(4, job -> new Thread(job, "pgsluice-source-helper"));
+      Executors.newScheduledThreadPool(4, LogContext.threads("pgsluice-source-helper"));
   private final AtomicReference<RuntimeException> helperFailure = new AtomicReference<>();
   private volatile @Nullable Session replication;
   private volatile boolean closed;
@@ -133,7 +134,11 @@ final class Run implements AutoCloseable {
     CatalogWatcher watcher = new CatalogWatcher(catalog, new Publisher(config, topics));
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
     Completer completer = new Completer(fetcher, config.settings());
+    Runnable checkSlot = () -> bulletin.post(slotWatch.check(catalog.get(), sender).orElse(""));
     Look first = watcher.first();
+    long serverMillis = Server.clockMillis(catalog.get());
+    // Those two put runs in order only if both were taken while this one held the slot.
+    checkSlot.run();
     log.follow(first.tables());
     outbox.begin(id, start);
     Sequencer sequencer =
@@ -142,7 +147,7 @@ final class Run implements AutoCloseable {
             id,
             start,
             first,
-            Server.clockMillis(catalog.get()),
+            serverMillis,
             lanes,
             writer,
             watcher::lookAgain,
@@ -153,12 +158,7 @@ final class Run implements AutoCloseable {
           lanes.giveWay(catalog);
           watcher.lookIfDue();
         });
-    every(
-        500,
-        () ->
-            outbox
-                .checkpoints()
-                .advance(() -> bulletin.post(slotWatch.check(catalog.get(), sender).orElse(""))));
+    every(500, () -> outbox.checkpoints().advance(checkSlot));
     every(30_000, lanes::closeIdle);
     long lastActive = System.nanoTime();
     while (!closed) {
