@@ -1,6 +1,7 @@
 package io.pgsluice.fuzz;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.pgsluice.control.TableStatus;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Lsn;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What holds for every parser. */
@@ -67,6 +69,13 @@ final class Oracle {
     }
   }
 
+  /** Jackson trims the name of an enum constant, which leaves it the same constant. */
+  private static boolean paddedStatus(JsonNode read, JsonNode given) {
+    return Stream.of(TableStatus.values())
+        .map(TableStatus::name)
+        .anyMatch(name -> name.equals(read.asText()) && name.equals(given.asText().trim()));
+  }
+
   private static void checkWithin(JsonNode read, JsonNode given) {
     check(read.getNodeType() == given.getNodeType(), "nothing is made up or coerced");
     if (read.isObject()) {
@@ -79,7 +88,7 @@ final class Oracle {
     } else if (read.isArray()) {
       check(read.size() == given.size(), "a list keeps its length");
       IntStream.range(0, read.size()).forEach(i -> checkWithin(read.get(i), given.get(i)));
-    } else if (!read.equals(given)) {
+    } else if (!read.equals(given) && !paddedStatus(read, given)) {
       check(read.asText().contains("/"), "only an LSN has two spellings");
       checkLsn(given.asText(), Lsn.parse(read.asText()));
     }

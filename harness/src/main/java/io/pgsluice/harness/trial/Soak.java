@@ -16,10 +16,14 @@ import java.util.TreeMap;
 public final class Soak {
   private static final int SAMPLES = 10;
 
-  /** A leak would double a size over the second half of the run. */
-  private static final double TOLERANCE = 1.2;
+  /**
+   * The stage swings with the load. A leak would double its peak over the second half of the run.
+   */
+  private static final double STAGE_TOLERANCE = 1.25;
 
-  private static final long SLACK_KIB = 32;
+  /** Pages that Postgres fills with statistics between two of its vacuums. */
+  private static final long SLACK_KIB = 64;
+
   private static final String SIZES =
       """
       select case nspname when 'pg_catalog' then 'catalog' else substr(relname, 9) end, sum(pg_total_relation_size(c.oid))::int8 / 1024
@@ -64,15 +68,24 @@ public final class Soak {
       }
     }
     replication.awaitEqual();
-    Map<String, Long> halfway = samples.get(SAMPLES / 2 - 1);
-    Map<String, Long> growing = new TreeMap<>(samples.get(SAMPLES - 1));
+    Map<String, Long> firstHalf = peaks(samples.subList(0, SAMPLES / 2));
+    Map<String, Long> growing = peaks(samples);
     growing
         .entrySet()
         .removeIf(
-            size ->
-                size.getValue() <= halfway.getOrDefault(size.getKey(), 0L) * TOLERANCE + SLACK_KIB);
+            peak ->
+                peak.getValue()
+                    <= firstHalf.getOrDefault(peak.getKey(), 0L)
+                            * (peak.getKey().equals("stage") ? STAGE_TOLERANCE : 1)
+                        + SLACK_KIB);
     System.out.println(
         "Every row is equal. Still growing: " + (growing.isEmpty() ? "nothing" : growing.keySet()));
     return growing.isEmpty();
+  }
+
+  private static Map<String, Long> peaks(List<Map<String, Long>> samples) {
+    Map<String, Long> peaks = new TreeMap<>();
+    samples.forEach(sizes -> sizes.forEach((name, size) -> peaks.merge(name, size, Math::max)));
+    return peaks;
   }
 }

@@ -15,9 +15,14 @@ import org.junit.jupiter.params.provider.MethodSource;
  * The simulation can fail: each rule of the protocol is broken in turn, in the code that keeps it.
  */
 class BrokenRulesTest {
-  private static final int MOST_SEEDS = 20_000;
+  private static final int MOST_SEEDS = 50_000;
 
-  private record Breach(String rule, String className, String right, String wrong) {
+  /** {@code firstSeed} spares the search for a breach that few seeds show. */
+  private record Breach(String rule, String className, String right, String wrong, long firstSeed) {
+    Breach(String rule, String className, String right, String wrong) {
+      this(rule, className, right, wrong, 0);
+    }
+
     @Override
     public String toString() {
       return rule;
@@ -47,7 +52,8 @@ class BrokenRulesTest {
             "a resume point waits for its barrier",
             "Checkpoints",
             "unacknowledged.put(barrier, point);",
-            "acknowledged = point;"),
+            "acknowledged = point;",
+            3483),
         new Breach(
             "and for its run to hold the slot after that",
             "Checkpoints",
@@ -81,7 +87,8 @@ class BrokenRulesTest {
             "a replaced run's chunks are dropped",
             "Position",
             "barrier.runStart().lsn().before(runStart.lsn())",
-            "false"),
+            "false",
+            10_380),
         new Breach(
             "no chunk is sent below the applied position",
             "TrackedTable",
@@ -141,7 +148,8 @@ class BrokenRulesTest {
             "the queue is in the resume point",
             "KeyedRead",
             "bookmark.queue().forEach(read.queue::add);",
-            ""),
+            "",
+            5766),
         new Breach(
             "the queue is empty before a read ends",
             "KeyedRead",
@@ -158,7 +166,7 @@ class BrokenRulesTest {
             .loadClass(Simulation.class.getName())
             .getMethod("failure", long.class);
     Optional<?> caught = Optional.empty();
-    long seed = -1;
+    long seed = breach.firstSeed() - 1;
     while (caught.isEmpty() && seed < MOST_SEEDS) {
       caught = (Optional<?>) failure.invoke(null, ++seed);
     }
