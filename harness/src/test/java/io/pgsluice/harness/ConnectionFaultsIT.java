@@ -106,7 +106,11 @@ class ConnectionFaultsIT {
   @Test
   void chunkWhoseBackendIsTerminatedInMidResultIsReadAgain() {
     try (Relay relay = new Relay(TestStack.STACK.source());
-        Replication replication = TestStack.replication(LONG_TABLE)) {
+        // A chunk that is larger than the sockets' buffers.
+        Replication replication =
+            TestStack.replication(
+                "create table items (id int primary key, v text); insert into items select g,"
+                    + " repeat(md5(g::text), 700) from generate_series(1, 1000) g")) {
       replication.sourceConfig().put("dsn", relay.address().dsn(replication.name()));
       AtomicBoolean terminated = new AtomicBoolean();
       relay.onceAfter(

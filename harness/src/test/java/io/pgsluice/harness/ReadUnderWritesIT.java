@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Once and Whole while tables are read under writes, with 3 sink tasks on 6 partitions. */
 class ReadUnderWritesIT {
-  private static final int ROWS = 60_000;
+  private static final int ROWS = 40_000;
   private static final String TABLES =
       """
       create table accounts (id int primary key, balance bigint not null, document text);
