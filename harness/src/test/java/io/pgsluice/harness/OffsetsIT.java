@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.pgsluice.config.Problems;
 import io.pgsluice.harness.stack.Replication;
+import io.pgsluice.model.Json;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.run.TargetSessions;
@@ -13,6 +14,7 @@ import io.pgsluice.sink.stage.Load;
 import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.PostgresStageWriter;
 import io.pgsluice.sink.stage.StageWriter;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -56,6 +58,42 @@ class OffsetsIT {
       TestStack.reset(replication.sourceName());
 
       replication.awaitEqual();
+    }
+  }
+
+  @Test
+  void sourceWhoseOffsetAZombieOverwroteCarriesOnUnaided() {
+    try (Replication replication = TestStack.loaded(Items.TABLES)) {
+      TestStack.awaitStored(replication);
+      Map<String, Object> stale = new HashMap<>();
+      Map<?, ?> stored =
+          Json.read(
+              TestStack.connect().offsets(replication.sourceName()).at("/0/offset").toString(),
+              Map.class);
+      stored.forEach((key, value) -> stale.put(key.toString(), value));
+      Items.changeAndAwait(replication, 1);
+
+      replication.eventually(
+          () ->
+              assertThat(
+                      replication
+                          .source()
+                          .test(
+                              "select confirmed_flush_lsn > ?::pg_lsn from pg_replication_slots"
+                                  + " where database = current_database()",
+                              stale.get("lsn")))
+                  .isTrue());
+      TestStack.stopSource(replication);
+      Items.change(replication, 2);
+
+      TestStack.connect()
+          .alterOffset(replication.sourceName(), Map.of("prefix", replication.name()), stale);
+      TestStack.connect().resume(replication.sourceName());
+
+      replication.awaitEqual();
+      assertThat(Topic.values(replication.name() + ".public.events"))
+          .filteredOn(value -> value.path("op").asText().equals("r"))
+          .hasSize(1);
     }
   }
 

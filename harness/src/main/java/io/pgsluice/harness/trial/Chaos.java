@@ -2,6 +2,8 @@ package io.pgsluice.harness.trial;
 
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.pgsluice.cli.ConnectClient;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.harness.stack.LocalPostgres;
 import io.pgsluice.harness.stack.Relay;
@@ -26,10 +28,12 @@ public final class Chaos {
   private final Faults faults;
   private final Replication bank;
   private final long seed;
+  private final boolean exactlyOnce;
   private int duringRead;
 
   private Chaos(boolean exactlyOnce, long seed) {
     this.seed = seed;
+    this.exactlyOnce = exactlyOnce;
     stack = Stack.start(2, exactlyOnce);
     Faults.Side source = side("source", stack.newServer("logical"));
     Faults.Side target = side("target", stack.newServer("replica"));
@@ -113,10 +117,41 @@ public final class Chaos {
           fault.getKey(),
           reading ? ", during the first read" : "");
       fault.getValue().run();
+      if (exactlyOnce) {
+        awaitSettledCluster();
+      }
       if (faults.random().nextInt(3) > 0) {
         awaitFlow();
       }
+      // A zombie's status may show for a moment. Nothing here restarts a task that has failed.
+      await().atMost(Duration.ofMinutes(1)).untilAsserted(bank::checkRunning);
     }
+  }
+
+  /**
+   * In exactly-once mode Connect itself fails a task that starts while the leader is frozen or
+   * dead.
+   */
+  private void awaitSettledCluster() {
+    ConnectClient connect = stack.kafka().connect();
+    await("both workers to run tasks")
+        .atMost(RECOVERY)
+        .ignoreException(ConnectClient.Failure.class)
+        .during(Duration.ofSeconds(2))
+        .until(
+            () -> {
+              List<JsonNode> statuses =
+                  List.of(connect.status(bank.sourceName()), connect.status(bank.sinkName()));
+              return statuses.stream()
+                      .flatMap(status -> status.findValuesAsText("state").stream())
+                      .allMatch("RUNNING"::equals)
+                  && statuses.stream()
+                          .flatMap(
+                              status -> status.path("tasks").findValuesAsText("worker_id").stream())
+                          .distinct()
+                          .count()
+                      == 2;
+            });
   }
 
   /** Waits until something that commits from now on has been through an epoch. */

@@ -48,6 +48,9 @@ final class Database {
   final int[] generations = new int[Table.ALL.size()];
   Lsn confirmed;
 
+  /** Whether a run put the slot where it is. */
+  boolean signed;
+
   /** The run that streams from the slot. */
   Object slotHolder;
 

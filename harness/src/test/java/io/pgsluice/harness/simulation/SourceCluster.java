@@ -28,9 +28,6 @@ final class SourceCluster {
   private Task lastToConfirm;
   private int runs;
 
-  /** Whether the stored offset fell behind the slot in a way that the source cannot prevent. */
-  private boolean gapMade;
-
   SourceCluster(SourceConfig config, Database database, Broker broker, Fate fate) {
     this.config = config;
     this.database = database;
@@ -56,7 +53,7 @@ final class SourceCluster {
       endZombies();
       restart();
       database.confirmed = database.mark();
-      gapMade = true;
+      database.signed = false;
     }
     List.copyOf(zombies).stream()
         .filter(zombie -> zombie.frozenSteps == 0 && fate.oneIn(20))
@@ -85,7 +82,6 @@ final class SourceCluster {
     endZombies();
     restart();
     broker.sourceOffset = null;
-    gapMade = false;
   }
 
   void endZombies() {
@@ -137,6 +133,7 @@ final class SourceCluster {
             .safe()
             .filter(point -> point.heldBy(database.confirmed))
             .or(broker::resumePoint)
+            .map(point -> database.signed ? point.caughtUpWith(database.confirmed) : point)
             .orElseGet(() -> ResumePoint.first("server", Timeline.first(1), database.confirmed));
     if (start.heldBy(database.confirmed)) {
       runs++;
@@ -151,7 +148,7 @@ final class SourceCluster {
       database.slotHolder = task.run;
     } else if (task == live) {
       Guarantee.RECOVERY.require(
-          gapMade, () -> "the source has confirmed its slot past its stored offset");
+          fate.injected().contains(Fault.SLOT_MADE_AGAIN), () -> "the source asks for a reset");
       reset();
     }
   }
@@ -163,6 +160,7 @@ final class SourceCluster {
         .ifPresent(
             position -> {
               database.confirmed = database.confirmed.max(position);
+              database.signed = true;
               lastToConfirm = task;
             });
   }
@@ -171,8 +169,9 @@ final class SourceCluster {
     broker.sourceOffset = task.offsetUnderWay;
     task.offsetUnderWay = null;
     // Connect does not fence a zombie's offsets, outside its exactly-once mode.
-    gapMade |=
+    Guarantee.ONCE.require(
         task != lastToConfirm
-            && Lsn.parse((String) broker.sourceOffset.get("lsn")).before(database.confirmed);
+            || !Lsn.parse((String) broker.sourceOffset.get("lsn")).before(database.confirmed),
+        () -> "a task has confirmed the slot past what it stores");
   }
 }

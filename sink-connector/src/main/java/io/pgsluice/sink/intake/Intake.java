@@ -125,7 +125,14 @@ public final class Intake {
     Map<TopicPartition, OffsetAndMetadata> progress = new HashMap<>();
     claimed.forEach(
         (partition, offset) -> progress.put(theirs(partition), new OffsetAndMetadata(offset)));
-    progress.keySet().retainAll(positions.keySet());
+    // Connect warns of an offset that this task has not consumed up to.
+    progress
+        .entrySet()
+        .removeIf(
+            entry -> {
+              OffsetAndMetadata position = positions.get(entry.getKey());
+              return position == null || entry.getValue().offset() > position.offset();
+            });
     return progress;
   }
 

@@ -110,6 +110,16 @@ public record ResumePoint(
     return run.equals(current) ? Optional.of(position) : Optional.empty();
   }
 
+  /**
+   * Moves on to where a later run confirmed the slot, given that a zombie's offset has overwritten
+   * that run's. Reads start again, since their queues lack the changes in between.
+   */
+  public ResumePoint caughtUpWith(Lsn confirmed) {
+    return heldBy(confirmed)
+        ? this
+        : reachedBy(run, confirmed, tables.stream().map(TableProgress::withoutRead).toList());
+  }
+
   ResumePoint reachedBy(String current, Lsn reached, List<TableProgress> progress) {
     return new ResumePoint(history, timeline, current, reached, progress);
   }

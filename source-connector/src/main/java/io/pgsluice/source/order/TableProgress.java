@@ -27,4 +27,8 @@ public record TableProgress(
    */
   public record Bookmark(
       String id, BatchId lastStep, @Nullable Key after, boolean rangesDone, List<Key> queue) {}
+
+  TableProgress withoutRead() {
+    return new TableProgress(table, topic, fingerprint, generation, status, null);
+  }
 }

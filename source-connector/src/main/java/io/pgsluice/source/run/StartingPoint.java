@@ -51,14 +51,15 @@ record StartingPoint(SourceConfig config, Session session, Session replication) 
     }
   }
 
-  private ResumePoint resume(ResumePoint point, Server server, Optional<Slot> found) {
-    if (!point.onServer(server.systemId())) {
+  private ResumePoint resume(ResumePoint stored, Server server, Optional<Slot> found) {
+    if (!stored.onServer(server.systemId())) {
       throw gap("The stored offset comes from another Postgres server");
     }
     Slot slot = found.orElseThrow(() -> gap("Slot " + config.slot() + " is gone"));
     if (slot.lost()) {
       throw gap("Postgres invalidated slot " + config.slot());
     }
+    ResumePoint point = slot.signed() ? stored.caughtUpWith(slot.confirmed()) : stored;
     if (!point.heldBy(slot.confirmed())) {
       throw gap(
           "Slot "

@@ -97,8 +97,9 @@ public final class LogStream {
   /** Lets the server discard the log before a position that Connect has stored. */
   public synchronized void confirm(Lsn stored) {
     confirmed = confirmed.max(stored);
-    stream.setFlushedLSN(LogSequenceNumber.valueOf(confirmed.value()));
-    stream.setAppliedLSN(LogSequenceNumber.valueOf(confirmed.value()));
+    LogSequenceNumber signed = LogSequenceNumber.valueOf(Slot.sign(confirmed).value());
+    stream.setFlushedLSN(signed);
+    stream.setAppliedLSN(signed);
   }
 
   /** Polling reports to the server by itself; this stands in while Kafka holds the poller up. */

@@ -6,8 +6,17 @@ import io.pgsluice.postgres.Sql;
 import java.util.List;
 import java.util.Optional;
 
-/** An existing replication slot. */
-public record Slot(String name, boolean usableHere, boolean lost, boolean active, Lsn confirmed) {
+/**
+ * An existing replication slot.
+ *
+ * <p>Records of the log end at multiples of eight, and so does the position of a slot that was made
+ * again or advanced by hand. We confirm three bytes short, which skips the same transactions and
+ * signs the position as ours.
+ */
+public record Slot(String name, boolean usableHere, boolean lost, boolean active, Lsn flushed) {
+  private static final int ALIGNMENT = 8;
+  private static final int SHORT_BY = 3;
+
   public static Optional<Slot> find(Session session, String name) {
     return session.first(
         """
@@ -23,6 +32,20 @@ public record Slot(String name, boolean usableHere, boolean lost, boolean active
                 row.getBoolean(3),
                 Lsn.parse(row.getString(4))),
         name);
+  }
+
+  /** What to tell the server in order to confirm a position. */
+  static Lsn sign(Lsn position) {
+    return new Lsn((position.value() & -ALIGNMENT) - SHORT_BY);
+  }
+
+  /** Whether a source put it where it is, so that all before is in Kafka. */
+  public boolean signed() {
+    return (flushed.value() + SHORT_BY) % ALIGNMENT == 0;
+  }
+
+  public Lsn confirmed() {
+    return signed() ? new Lsn(flushed.value() + SHORT_BY) : flushed;
   }
 
   /** Waits for the transactions that are writing now to end, and returns the slot's position. */
@@ -69,7 +92,7 @@ public record Slot(String name, boolean usableHere, boolean lost, boolean active
             publication,
             name);
     return younger
-        ? confirmed
+        ? confirmed()
         : Lsn.parse(
             session.text(
                 "select end_lsn::text from pg_replication_slot_advance(?,"
