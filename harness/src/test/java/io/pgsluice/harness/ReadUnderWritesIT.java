@@ -131,7 +131,7 @@ class ReadUnderWritesIT {
     Replication replication = TestStack.replication(TABLES);
     replication
         .sourceConfig()
-        .putAll(Map.of("chunk.rows", "100", "topic.creation.default.partitions", "6"));
+        .putAll(Map.of("chunk.rows", "200", "topic.creation.default.partitions", "6"));
     replication.sinkConfig().put("tasks.max", "3");
     Stream.of(replication.sourceConfig(), replication.sinkConfig())
         .forEach(config -> config.merge("dsn", "?application_name=victim", String::concat));

@@ -60,6 +60,12 @@ record StartingPoint(SourceConfig config, Session session, Session replication) 
       throw gap("Postgres invalidated slot " + config.slot());
     }
     ResumePoint point = slot.signed() ? stored.caughtUpWith(slot.confirmed()) : stored;
+    if (!point.equals(stored)) {
+      LOG.warn(
+          "The stored offset {} is behind what a source has sent. Carrying on from {}",
+          stored.position(),
+          point.position());
+    }
     if (!point.heldBy(slot.confirmed())) {
       throw gap(
           "Slot "
