@@ -47,6 +47,15 @@ public final class Json {
     }
   }
 
+  /** Unlike {@link #write}, it escapes characters outside the Basic Multilingual Plane. */
+  public static byte[] writeBytes(Object value) {
+    try {
+      return MAPPER.writeValueAsBytes(value);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(value.getClass() + " has no JSON form", e);
+    }
+  }
+
   /** Reads what Postgres holds or tells, where a null or a missing number may be as it should. */
   public static <T> T read(String text, Class<T> type) {
     return read(MAPPER, text, type);

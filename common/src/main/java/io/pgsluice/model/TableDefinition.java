@@ -50,11 +50,7 @@ public record TableDefinition(
    * them.
    */
   public Row identityOf(Row row) {
-    @Nullable String[] cells = row.copyOfCells();
-    for (int i = 0; i < cells.length; i++) {
-      cells[i] = columns.get(i).generated() ? null : cells[i];
-    }
-    return Row.of(cells);
+    return row.only(column -> !columns.get(column).generated());
   }
 
   /** A row that holds this key and nothing else. */

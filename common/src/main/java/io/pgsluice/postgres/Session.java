@@ -2,6 +2,7 @@ package io.pgsluice.postgres;
 
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.failure.SqlFailures;
+import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Row;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -231,7 +232,7 @@ public final class Session implements AutoCloseable {
         close();
         return false;
       }
-      wanted = wantsMore.test(CopyText.parse(line.get(), 0, line.get().length - 1, columns));
+      wanted = wantsMore.test(Row.ofCheckedLine(line.get(), 0, line.get().length - 1, columns));
     }
     return true;
   }

@@ -111,8 +111,13 @@ public record ValueCodec(ValueType type, int precision, int scale) {
     };
   }
 
-  /** The text that a sink gets for this text of the source. */
-  public String asReceived(String text) {
+  /**
+   * The text that a sink gets from a row record, given that or the source's. Only floats' differ.
+   */
+  public String canonical(String text) {
+    if (type != ValueType.FLOAT32 && type != ValueType.FLOAT64) {
+      return text;
+    }
     Object value = toValue(text);
     return value != null && survives(text, value) ? toText(value) : text;
   }

@@ -7,6 +7,7 @@ import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
+import io.pgsluice.model.RowBuilder;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.type.ValueCodec;
 import java.util.BitSet;
@@ -18,9 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the record values of one table definition back into changes, with or without schemas. */
 public final class RowDecoder {
+  private static final int MOST_EXPECTED_BYTES = 4096;
+
   private final TableDefinition definition;
   private final List<String> fields;
   private final List<ValueCodec> codecs;
+  private int expectedBytes;
 
   public RowDecoder(TableDefinition definition) {
     this.definition = definition;
@@ -67,7 +71,7 @@ public final class RowDecoder {
   private Key asReceived(Key key) {
     return new Key(
         IntStream.range(0, key.cells().size())
-            .mapToObj(i -> codecs.get(definition.key().get(i)).asReceived(key.cells().get(i)))
+            .mapToObj(i -> codecs.get(definition.key().get(i)).canonical(key.cells().get(i)))
             .toList());
   }
 
@@ -76,21 +80,26 @@ public final class RowDecoder {
     if (row == null) {
       return null;
     }
-    @Nullable String[] cells = new String[fields.size()];
+    RowBuilder cells = new RowBuilder(expectedBytes);
     BitSet left = new BitSet(0);
-    for (int i = 0; i < cells.length; i++) {
+    for (int i = 0; i < fields.size(); i++) {
       String field = fields.get(i);
       Object value = Fields.get(row, field);
       if (unchanged != null && unchanged.contains(field)) {
         left.set(i);
+        cells.add(null);
       } else if (exact != null && exact.containsKey(field)) {
-        cells[i] = exact.get(field);
+        cells.add(exact.get(field));
       } else if (value != null) {
-        cells[i] = codecs.get(i).toText(value);
-      } else if (!Fields.has(row, field)) {
+        cells.add(codecs.get(i).toText(value));
+      } else if (Fields.has(row, field)) {
+        cells.add(null);
+      } else {
         throw Fields.missing(field);
       }
     }
-    return Row.of(cells, left);
+    Row built = cells.build().withUnchanged(left);
+    expectedBytes = Math.min(MOST_EXPECTED_BYTES, built.lineLength() + 32);
+    return built;
   }
 }

@@ -11,11 +11,9 @@ import java.util.UUID;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
-import org.jspecify.annotations.Nullable;
 
 /** The Connect schemas of a table's records, named as Debezium's consumers expect. */
-public record RowSchemas(
-    @Nullable Schema key, @Nullable Schema truncationKey, Schema row, Schema envelope) {
+public record RowSchemas(Schema key, Schema truncationKey, Schema row, Schema envelope) {
   static final String BEFORE = "before";
   static final String AFTER = "after";
   static final String SOURCE = "source";
@@ -53,20 +51,20 @@ public record RowSchemas(
       rowFields.field(fields.get(i), field(definition.columns().get(i)).optional().build());
     }
     Schema row = rowFields.build();
-    Schema envelope =
-        SchemaBuilder.struct()
-            .name(name + ".Envelope")
-            .field(BEFORE, row)
-            .field(AFTER, row)
-            .field(SOURCE, SOURCE_SCHEMA)
-            .field(OP, Schema.STRING_SCHEMA)
-            .field("ts_ms", Schema.OPTIONAL_INT64_SCHEMA)
-            .field(STAMP, Schema.STRING_SCHEMA)
-            .field(NOTES, Schema.OPTIONAL_STRING_SCHEMA)
-            .build();
-    return definition.keyed()
-        ? new RowSchemas(key.build(), noKey.build(), row, envelope)
-        : new RowSchemas(null, null, row, envelope);
+    return new RowSchemas(key.build(), noKey.build(), row, envelope(name + ".Envelope", row));
+  }
+
+  static Schema envelope(String name, Schema row) {
+    return SchemaBuilder.struct()
+        .name(name)
+        .field(BEFORE, row)
+        .field(AFTER, row)
+        .field(SOURCE, SOURCE_SCHEMA)
+        .field(OP, Schema.STRING_SCHEMA)
+        .field("ts_ms", Schema.OPTIONAL_INT64_SCHEMA)
+        .field(STAMP, Schema.STRING_SCHEMA)
+        .field(NOTES, Schema.OPTIONAL_STRING_SCHEMA)
+        .build();
   }
 
   private static SchemaBuilder field(Column column) {

@@ -8,7 +8,12 @@ public record Stamp(String definition, BatchId batch, long sequence) {
   private static final String VERSION = "v1:";
 
   public String text() {
-    return VERSION + definition + ':' + batch.run() + ':' + batch.number() + ':' + sequence;
+    return stem() + sequence;
+  }
+
+  /** The text up to the sequence. */
+  String stem() {
+    return VERSION + definition + ':' + batch.run() + ':' + batch.number() + ':';
   }
 
   static Stamp parse(String text) {

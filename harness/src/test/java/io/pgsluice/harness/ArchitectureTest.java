@@ -15,7 +15,7 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "io.pgsluice, failure model control type postgres catalog config wire json",
+    "io.pgsluice, failure model control type postgres catalog config wire",
     "io.pgsluice.source, config table pgoutput slot read order emit run",
     "io.pgsluice.sink, config ledger layout stage intake apply epoch run"
   })
@@ -42,7 +42,6 @@ class ArchitectureTest {
             "io.pgsluice.sink",
             "..config",
             "..wire",
-            "..json",
             "..emit",
             "..intake",
             "..harness..")

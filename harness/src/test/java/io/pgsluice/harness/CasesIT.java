@@ -33,18 +33,23 @@ class CasesIT {
 
   @ParameterizedTest
   @MethodSource("cases")
-  void targetEndsExact(String file) {
+  void targetEndsExactInBothFormats(String file) {
     String[] parts = Disk.read(FOLDER.resolve(file)).split("\n-- changes\n", 2);
     assumeTrue(!parts[0].contains("x-icu") || hasIcu(), "This Postgres was built without ICU");
-    try (Replication replication = TestStack.replication(parts[0])) {
-      replication
-          .sourceConfig()
-          .putAll(Map.of("tables", "*.*", "keyless.tables", "set_full", "chunk.rows", "500"));
+    try (Replication rows = TestStack.replication(parts[0]);
+        Replication packed = TestStack.packed(parts[0])) {
+      List<Replication> both = List.of(rows, packed);
+      for (Replication replication : both) {
+        replication
+            .sourceConfig()
+            .putAll(Map.of("tables", "*.*", "keyless.tables", "set_full", "chunk.rows", "500"));
+        replication.start();
+      }
+      both.forEach(Replication::awaitEqual);
 
-      replication.start();
-      replication.awaitEqual();
-      TestStack.STACK.source().execute(replication.name(), parts[1]);
-      replication.awaitEqual();
+      both.forEach(replication -> TestStack.STACK.source().execute(replication.name(), parts[1]));
+
+      both.forEach(Replication::awaitEqual);
     }
   }
 }

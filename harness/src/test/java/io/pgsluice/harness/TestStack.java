@@ -27,9 +27,19 @@ final class TestStack {
     return replication(STACK.source(), STACK.target(), sourceSql);
   }
 
+  static Replication packed(String sourceSql) {
+    return replication("packed", STACK.source(), STACK.target(), sourceSql);
+  }
+
   static Replication replication(Postgres source, Postgres target, String sourceSql) {
+    return replication("warehouse", source, target, sourceSql);
+  }
+
+  private static Replication replication(
+      String example, Postgres source, Postgres target, String sourceSql) {
     Replication replication =
         new Replication(STACK.kafka(), source, target, "test" + COUNT.incrementAndGet());
+    replication.useExample(example);
     replication.sinkConfig().put("consumer.override.metadata.max.age.ms", "200");
     replication.sinkConfig().put("naming", "source");
     replication.source().execute(sourceSql);

@@ -1,5 +1,7 @@
 package io.pgsluice.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pgsluice.model.Json;
 import java.time.Duration;
@@ -8,8 +10,11 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Reads a topic as a plain consumer would. */
 final class Topic {
@@ -48,5 +53,14 @@ final class Topic {
         .filter(record -> record.value() != null)
         .map(record -> Json.read(record.value(), JsonNode.class))
         .toList();
+  }
+
+  static void write(String topic, String value) {
+    Map<String, Object> config = Map.of("bootstrap.servers", TestStack.STACK.kafka().bootstrap());
+    try (KafkaProducer<String, String> producer =
+        new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+      assertThat(producer.send(new ProducerRecord<>(topic, 0, null, value)))
+          .succeedsWithin(Duration.ofSeconds(30));
+    }
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.wire.Conversion;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,15 +43,16 @@ class TypesIT {
           "text",
           "interval");
 
-  @ParameterizedTest(name = "{0} schemas.enable={1} decimal.format={2}")
+  @ParameterizedTest(name = "{0} schemas.enable={1} decimal.format={2} {3}")
   @CsvSource({
-    STOCK + ", false, NUMERIC",
-    STOCK + ", false, BASE64",
-    STOCK + ", true, BASE64",
-    STOCK + ", true, NUMERIC",
-    "io.pgsluice.json.FastJsonConverter, false, NUMERIC"
+    STOCK + ", false, NUMERIC, row",
+    STOCK + ", false, BASE64, row",
+    STOCK + ", true, BASE64, row",
+    STOCK + ", true, NUMERIC, row",
+    Conversion.PASS_THROUGH + ", false, NUMERIC, row",
+    Conversion.PASS_THROUGH + ", true, NUMERIC, packed"
   })
-  void everyValueArrivesExact(String converter, String schemas, String decimals) {
+  void everyValueArrivesExact(String converter, String schemas, String decimals, String format) {
     System.out.println("Generating values with -Dseed=" + SEED);
     Values values = new Values(SEED + schemas.hashCode() + decimals.hashCode());
     List<String> types = values.types();
@@ -84,6 +86,8 @@ class TypesIT {
               Map.of(
                   "chunk.rows",
                   "20",
+                  "record.format",
+                  format,
                   "key.converter",
                   converter,
                   "value.converter",

@@ -4,6 +4,8 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
 import io.pgsluice.sink.apply.DeadLetters;
 import io.pgsluice.sink.stage.Partition;
+import io.pgsluice.wire.Conversion;
+import io.pgsluice.wire.Envelope;
 import io.pgsluice.wire.RowEncoder;
 import io.pgsluice.wire.Stamp;
 import java.util.ArrayList;
@@ -13,7 +15,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.common.record.TimestampType;
-import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
 
@@ -29,12 +31,14 @@ final class ConnectDeadLetters implements DeadLetters {
           + " on that topic";
 
   private final ErrantRecordReporter reporter;
+  private final Conversion conversion;
   private final String prefix;
   private final Map<String, RowEncoder> encoders = new HashMap<>();
   private final List<Future<Void>> unconfirmed = new ArrayList<>();
   private long count;
 
-  ConnectDeadLetters(ErrantRecordReporter reporter, String prefix) {
+  ConnectDeadLetters(ErrantRecordReporter reporter, Conversion conversion, String prefix) {
+    this.conversion = conversion;
     this.reporter = reporter;
     this.prefix = prefix;
   }
@@ -43,10 +47,11 @@ final class ConnectDeadLetters implements DeadLetters {
   public void add(
       Change change, Stamp stamp, Partition partition, long offset, RuntimeException cause) {
     long now = System.currentTimeMillis();
-    Struct value =
+    SchemaAndValue value =
         encoders
-            .computeIfAbsent(stamp.definition(), id -> new RowEncoder(prefix, change.definition()))
-            .value(change, stamp, now);
+            .computeIfAbsent(
+                stamp.definition(), id -> conversion.encoder(prefix, change.definition()))
+            .value(Envelope.of(change, stamp, now));
     // No key: the sink's key converter need not be one that can write a struct.
     SinkRecord record =
         new SinkRecord(
@@ -55,7 +60,7 @@ final class ConnectDeadLetters implements DeadLetters {
             null,
             null,
             value.schema(),
-            value,
+            value.value(),
             offset,
             now,
             TimestampType.CREATE_TIME);

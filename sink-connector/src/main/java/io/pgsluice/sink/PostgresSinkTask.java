@@ -16,6 +16,7 @@ import io.pgsluice.sink.run.TargetSessions;
 import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.PostgresStageWriter;
 import io.pgsluice.wire.ControlRecords;
+import io.pgsluice.wire.Conversion;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
@@ -135,7 +136,11 @@ public final class PostgresSinkTask extends SinkTask {
 
   private Optional<DeadLetters> deadLetters(String prefix) {
     return started().config().keepsDeadLetters()
-        ? Optional.of(new ConnectDeadLetters(context.errantRecordReporter(), prefix))
+        ? Optional.of(
+            new ConnectDeadLetters(
+                context.errantRecordReporter(),
+                Conversion.ofValues(started().config().settings()),
+                prefix))
         : Optional.empty();
   }
 

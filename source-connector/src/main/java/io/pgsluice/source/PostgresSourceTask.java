@@ -36,8 +36,8 @@ public final class PostgresSourceTask extends SourceTask {
     Problems problems = new Problems();
     SourceConfig config = new SourceConfig(properties, problems);
     problems.throwIfAny();
-    outbox = new Outbox(config.prefix());
-    bulletin = new Bulletin(config.prefix(), InstantSource.system());
+    outbox = new Outbox(config);
+    bulletin = new Bulletin(config, InstantSource.system());
     pipeline = new Pipeline(config, outbox, bulletin, () -> storedOffset(config.prefix()));
     pipeline.start();
   }

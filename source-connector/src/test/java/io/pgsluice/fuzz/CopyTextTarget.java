@@ -3,9 +3,8 @@ package io.pgsluice.fuzz;
 import static io.pgsluice.fuzz.Oracle.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Row;
-import io.pgsluice.postgres.ByteSink;
-import io.pgsluice.postgres.CopyText;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,14 +19,12 @@ public final class CopyTextTarget {
   public static void fuzzerTestOneInput(byte[] input) {
     String line = new String(input, UTF_8);
     String[] cells = line.split("\t", -1);
-    for (int columns = cells.length - 1; columns <= cells.length + 1; columns++) {
+    for (int columns = Math.max(1, cells.length - 1); columns <= cells.length + 1; columns++) {
       int wanted = columns;
-      Oracle.attempt(() -> CopyText.parse(input, 0, input.length, wanted))
+      Oracle.attempt(() -> parse(input, wanted))
           .ifPresent(
               row -> {
-                check(
-                    wanted == cells.length || (wanted == 0 && line.isEmpty()),
-                    "each cell is a column");
+                check(wanted == cells.length, "each cell is a column");
                 check(Arrays.equals(line.getBytes(UTF_8), input), "the line is UTF-8");
                 for (int i = 0; i < wanted; i++) {
                   check(
@@ -39,11 +36,18 @@ public final class CopyTextTarget {
               });
     }
     Row row = Row.of(cells);
-    ByteSink out = new ByteSink().put('\\');
-    CopyText.write(row, out);
+    ByteSink out = row.putLine(new ByteSink().put('\\'));
     check(
-        CopyText.parse(out.array(), 1, out.size(), cells.length).equals(row),
+        Arrays.equals(
+            Row.ofCheckedLine(out.array(), 1, out.size(), cells.length).copyOfCells(), cells),
         "a row survives a round trip");
+  }
+
+  /** A row looks at its cells only when asked. */
+  private static Row parse(byte[] line, int columns) {
+    Row row = Row.ofCheckedLine(line, 0, line.length, columns);
+    check(row.copyOfCells().length == columns, "it has a cell for each column");
+    return row;
   }
 
   private static String unescape(String cell) {

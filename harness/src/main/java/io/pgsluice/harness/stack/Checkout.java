@@ -23,10 +23,10 @@ public final class Checkout {
     return root().resolve("harness/kafka/target/classpath.txt");
   }
 
-  /** The settings in {@code examples/warehouse/<side>.json}. */
-  static Map<String, String> example(String side) {
+  /** The settings in {@code examples/<name>/<side>.json}. */
+  static Map<String, String> example(String name, String side) {
     Map<String, String> config = new HashMap<>();
-    Json.read(Disk.read(root().resolve("examples/warehouse/" + side + ".json")), JsonNode.class)
+    Json.read(Disk.read(root().resolve("examples/" + name + "/" + side + ".json")), JsonNode.class)
         .path("config")
         .properties()
         .forEach(setting -> config.put(setting.getKey(), setting.getValue().asText()));

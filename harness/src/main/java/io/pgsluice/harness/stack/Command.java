@@ -8,10 +8,10 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Runs a program to its end. */
-final class Command {
+public final class Command {
   private Command() {}
 
-  static void run(Path folder, List<String> command) {
+  public static void run(Path folder, List<String> command) {
     try {
       Process process =
           new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();

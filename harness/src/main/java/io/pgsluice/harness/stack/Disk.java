@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** File operations that need no checked exception. */
@@ -26,6 +27,15 @@ public final class Disk {
     try {
       Files.createDirectories(file.getParent());
       return Files.writeString(file, text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A jar of one text file. */
+  public static void writeJar(Path jar, String entry, String text) {
+    try (FileSystem zip = FileSystems.newFileSystem(jar, Map.of("create", "true"))) {
+      write(zip.getPath(entry), text);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -9,10 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Named JVMs that have only Kafka's own jars, and that log to a folder. */
 final class Jvms {
+  private static final Pattern HEAP_AFTER = Pattern.compile("Pause (?:Young|Full).*->(\\d+)M");
+
   private final Path folder;
   private final Map<String, Process> running = new ConcurrentHashMap<>();
 
@@ -42,11 +45,16 @@ final class Jvms {
   }
 
   /** Starts the class on {@code <name>.properties}. */
-  void spawn(String name, String mainClass) {
+  void spawn(String name, String mainClass, int heapMib) {
     try {
       running.put(
           name,
-          new ProcessBuilder(java(mainClass, name + ".properties"))
+          new ProcessBuilder(
+                  java(
+                      "-Xmx" + heapMib + "m",
+                      "-Xlog:gc:" + name + ".gc::filecount=0",
+                      mainClass,
+                      name + ".properties"))
               .directory(folder.toFile())
               .redirectErrorStream(true)
               .redirectOutput(ProcessBuilder.Redirect.appendTo(log(name).toFile()))
@@ -60,10 +68,21 @@ final class Jvms {
     return folder.resolve(name + ".log");
   }
 
+  ProcessHandle process(String name) {
+    return requireNonNull(running.get(name)).toHandle();
+  }
+
+  /** How many MiB of its heap were in use after each collection. */
+  List<Integer> heapHistory(String name) {
+    return HEAP_AFTER
+        .matcher(Disk.read(folder.resolve(name + ".gc")))
+        .results()
+        .map(collection -> Integer.valueOf(collection.group(1)))
+        .toList();
+  }
+
   void signal(String name, String signal) {
-    Command.run(
-        folder,
-        List.of("sh", "-c", "kill -" + signal + " " + requireNonNull(running.get(name)).pid()));
+    Command.run(folder, List.of("sh", "-c", "kill -" + signal + " " + process(name).pid()));
   }
 
   void kill(String name) {
@@ -87,8 +106,7 @@ final class Jvms {
   private static List<String> java(String... arguments) {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     return Stream.concat(
-            Stream.of(java, "-Xmx512m", "-XX:+ExitOnOutOfMemoryError", "@java.args"),
-            Stream.of(arguments))
+            Stream.of(java, "-XX:+ExitOnOutOfMemoryError", "@java.args"), Stream.of(arguments))
         .toList();
   }
 }

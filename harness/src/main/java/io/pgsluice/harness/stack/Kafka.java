@@ -2,11 +2,13 @@ package io.pgsluice.harness.stack;
 
 import io.pgsluice.cli.ConnectClient;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 
 /** A KRaft broker and its Connect workers. */
@@ -18,12 +20,12 @@ public final class Kafka {
   private final int brokerPort = Ports.free();
   private final List<Worker> workers;
 
-  Kafka(Path folder, int workerCount) {
+  Kafka(Path folder, Cluster cluster) {
     this.folder = folder;
     this.jvms = new Jvms(folder);
     this.workers =
-        IntStream.rangeClosed(1, workerCount)
-            .mapToObj(number -> new Worker(jvms, folder, "worker" + number, bootstrap()))
+        IntStream.rangeClosed(1, cluster.workers())
+            .mapToObj(number -> new Worker(jvms, folder, "worker" + number, bootstrap(), cluster))
             .toList();
   }
 
@@ -92,7 +94,25 @@ public final class Kafka {
   }
 
   public void startBroker() {
-    jvms.spawn(BROKER, "kafka.Kafka");
+    jvms.spawn(BROKER, "kafka.Kafka", Cluster.SMALL_HEAP_MIB);
+  }
+
+  public ProcessHandle brokerProcess() {
+    return jvms.process(BROKER);
+  }
+
+  /** The size of the logs of the topics whose names start so. */
+  public long storedBytes(String topicStart) {
+    try (Stream<Path> files = Files.walk(folder.resolve("topics"))) {
+      return files
+          .filter(file -> file.toString().endsWith(".log"))
+          .filter(
+              file -> file.toString().startsWith(folder.resolve("topics/" + topicStart).toString()))
+          .mapToLong(file -> file.toFile().length())
+          .sum();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public void killBroker() {

@@ -50,6 +50,11 @@ public final class LocalPostgres implements AutoCloseable {
     return new Postgres("127.0.0.1", port);
   }
 
+  public ProcessHandle process() {
+    String pid = Disk.read(folder.resolve("data/postmaster.pid")).lines().findFirst().orElseThrow();
+    return ProcessHandle.of(Long.parseLong(pid)).orElseThrow();
+  }
+
   public void start() {
     running = true;
     run(

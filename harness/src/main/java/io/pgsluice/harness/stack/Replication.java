@@ -10,6 +10,7 @@ import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.postgres.Sql;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.awaitility.core.ThrowingRunnable;
@@ -25,8 +26,8 @@ public final class Replication implements AutoCloseable {
   private final Postgres targetServer;
   private SessionHolder source;
   private final SessionHolder target;
-  private final Map<String, String> sourceConfig = Checkout.example("source");
-  private final Map<String, String> sinkConfig = Checkout.example("sink");
+  private final Map<String, String> sourceConfig = new HashMap<>();
+  private final Map<String, String> sinkConfig = new HashMap<>();
 
   private Duration patience = Duration.ofSeconds(90);
 
@@ -45,6 +46,15 @@ public final class Replication implements AutoCloseable {
     targetServer.execute("postgres", "create database " + Sql.name(name));
     source = sourceServer.holder(name);
     target = targetServer.holder(name);
+    useExample("warehouse");
+  }
+
+  /** Replaces all settings. */
+  public void useExample(String example) {
+    sourceConfig.clear();
+    sourceConfig.putAll(Checkout.example(example, "source"));
+    sinkConfig.clear();
+    sinkConfig.putAll(Checkout.example(example, "sink"));
     sourceConfig.putAll(
         Map.of(
             "name", sourceName(), "dsn", sourceServer.dsn("postgres", name), "topic.prefix", name));
@@ -72,6 +82,18 @@ public final class Replication implements AutoCloseable {
 
   public String name() {
     return name;
+  }
+
+  public Postgres sourceServer() {
+    return sourceServer;
+  }
+
+  public Postgres targetServer() {
+    return targetServer;
+  }
+
+  public ConnectClient connect() {
+    return connect;
   }
 
   public String sourceName() {

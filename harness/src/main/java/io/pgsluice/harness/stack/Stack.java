@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,17 +14,17 @@ import org.jspecify.annotations.Nullable;
  * Kafka, Connect and Postgres servers in a temporary folder. All of it is stopped and removed when
  * the JVM ends, on Ctrl-C too.
  */
-public final class Stack {
+public final class Stack implements AutoCloseable {
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
   private final Map<String, Postgres> shared = new HashMap<>();
   private final Path folder;
   private final Kafka kafka;
   private @Nullable Path binaries;
 
-  private Stack(int workers) throws IOException {
+  private Stack(Cluster cluster) throws IOException {
     folder = Disk.temporaryFolder();
     cleanups.push(() -> Disk.deleteTree(folder));
-    kafka = new Kafka(folder.resolve("kafka"), workers);
+    kafka = new Kafka(folder.resolve("kafka"), cluster);
     cleanups.push(kafka::stop);
   }
 
@@ -32,13 +33,17 @@ public final class Stack {
   }
 
   public static Stack start(int workers, boolean exactlyOnce) {
+    return start(new Cluster(workers, exactlyOnce, Cluster.SMALL_HEAP_MIB, List.of()));
+  }
+
+  public static Stack start(Cluster cluster) {
     try {
-      Stack stack = new Stack(workers);
-      Runtime.getRuntime().addShutdownHook(new Thread(stack::cleanUp));
+      Stack stack = new Stack(cluster);
+      Runtime.getRuntime().addShutdownHook(new Thread(stack::close));
       // Held while starting, so that an early Ctrl-C waits for what is being started and then stops
       // it.
       synchronized (stack) {
-        stack.kafka.start(exactlyOnce);
+        stack.kafka.start(cluster.exactlyOnce());
       }
       return stack;
     } catch (IOException e) {
@@ -81,10 +86,11 @@ public final class Stack {
                 : newServer(level).address());
   }
 
-  private synchronized void cleanUp() {
-    for (Runnable cleanup : cleanups) {
+  @Override
+  public synchronized void close() {
+    while (!cleanups.isEmpty()) {
       try {
-        cleanup.run();
+        cleanups.pop().run();
       } catch (RuntimeException e) {
         System.err.println("Could not clean up: " + e.getMessage());
       }

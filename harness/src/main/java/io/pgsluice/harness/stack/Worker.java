@@ -1,11 +1,13 @@
 package io.pgsluice.harness.stack;
 
+import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
 import io.pgsluice.cli.ConnectClient;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 
 /** A distributed Connect worker with the plugin. */
 public final class Worker {
@@ -13,10 +15,12 @@ public final class Worker {
   private final Path folder;
   private final String name;
   private final String bootstrap;
+  private final Cluster cluster;
   private final ConnectClient connect =
       new ConnectClient(URI.create("http://127.0.0.1:" + Ports.free()));
 
-  Worker(Jvms jvms, Path folder, String name, String bootstrap) {
+  Worker(Jvms jvms, Path folder, String name, String bootstrap, Cluster cluster) {
+    this.cluster = cluster;
     this.jvms = jvms;
     this.folder = folder;
     this.name = name;
@@ -32,7 +36,7 @@ public final class Worker {
         listeners=%s
         exactly.once.source.support=%s
         group.id=connect
-        plugin.path=plugins
+        plugin.path=plugins%s
         plugin.discovery=service_load
         key.converter=org.apache.kafka.connect.json.JsonConverter
         value.converter=org.apache.kafka.connect.json.JsonConverter
@@ -51,11 +55,15 @@ public final class Worker {
         consumer.session.timeout.ms=6000
         consumer.heartbeat.interval.ms=500
         """
-            .formatted(bootstrap, connect.uri(), exactlyOnce ? "enabled" : "disabled"));
+            .formatted(
+                bootstrap,
+                connect.uri(),
+                exactlyOnce ? "enabled" : "disabled",
+                cluster.plugins().stream().map(path -> "," + path).collect(joining())));
   }
 
   public void start() {
-    jvms.spawn(name, "org.apache.kafka.connect.cli.ConnectDistributed");
+    jvms.spawn(name, "org.apache.kafka.connect.cli.ConnectDistributed", cluster.heapMib());
     await("the Connect worker")
         .atMost(Duration.ofMinutes(3))
         .failFast(jvms::checkAlive)
@@ -81,5 +89,14 @@ public final class Worker {
 
   public Path log() {
     return jvms.log(name);
+  }
+
+  public ProcessHandle process() {
+    return jvms.process(name);
+  }
+
+  /** How many MiB of its heap were in use after each collection. */
+  public List<Integer> heapHistory() {
+    return jvms.heapHistory(name);
   }
 }

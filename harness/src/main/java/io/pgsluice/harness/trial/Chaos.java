@@ -31,7 +31,7 @@ public final class Chaos {
   private final boolean exactlyOnce;
   private int duringRead;
 
-  private Chaos(boolean exactlyOnce, long seed) {
+  private Chaos(boolean exactlyOnce, boolean packed, long seed) {
     this.seed = seed;
     this.exactlyOnce = exactlyOnce;
     stack = Stack.start(2, exactlyOnce);
@@ -41,6 +41,7 @@ public final class Chaos {
     bank =
         new Replication(
             stack.kafka(), source.server().address(), target.server().address(), "bank");
+    bank.useExample(packed ? "packed" : "warehouse");
     bank.sourceConfig().putAll(connection(source));
     bank.sinkConfig().putAll(connection(target));
     // A slow first read, so that faults meet it.
@@ -57,15 +58,17 @@ public final class Chaos {
   }
 
   public static void main(String[] arguments) {
-    Options options = new Options(arguments, "chaos [--faults N] [--seed N] [--exactly-once]");
+    Options options =
+        new Options(arguments, "chaos [--faults N] [--seed N] [--exactly-once] [--packed]");
     int count = (int) options.number("--faults", 100);
     long seed = options.number("--seed", System.currentTimeMillis() % 100_000);
     boolean exactlyOnce = options.flag("--exactly-once");
+    boolean packed = options.flag("--packed");
     options.refuseOthers();
     System.out.printf(
         "%d faults from --seed %d, with exactly-once source mode %s%n",
         count, seed, exactlyOnce ? "on" : "off");
-    Verdict.exitWith(() -> new Chaos(exactlyOnce, seed).run(count));
+    Verdict.exitWith(() -> new Chaos(exactlyOnce, packed, seed).run(count));
   }
 
   private boolean run(int count) {

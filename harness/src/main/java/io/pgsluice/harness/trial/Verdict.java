@@ -3,11 +3,11 @@ package io.pgsluice.harness.trial;
 import java.util.function.BooleanSupplier;
 
 /** Ends a trial with its outcome as the exit status. */
-final class Verdict {
+public final class Verdict {
   private Verdict() {}
 
   @SuppressWarnings("CatchAndPrintStackTrace") // It is the command's output.
-  static void exitWith(BooleanSupplier trial) {
+  public static void exitWith(BooleanSupplier trial) {
     boolean passed = false;
     try {
       passed = trial.getAsBoolean();
@@ -18,7 +18,7 @@ final class Verdict {
     System.exit(passed ? 0 : 1);
   }
 
-  static void require(boolean condition, String failure) {
+  public static void require(boolean condition, String failure) {
     if (!condition) {
       throw new AssertionError(failure);
     }

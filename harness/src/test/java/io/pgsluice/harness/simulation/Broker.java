@@ -3,6 +3,7 @@ package io.pgsluice.harness.simulation;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.wire.ControlRecords;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +42,7 @@ final class Broker {
     this.partitions = partitions;
     logs.put(CONTROL, new Log(CONTROL));
     for (Table table : Table.ALL) {
-      for (int number = 0; number < (table.keyed() ? partitions : 1); number++) {
+      for (int number = 0; number < partitions; number++) {
         TopicPartition partition = new TopicPartition(table.definition().topic(), number);
         logs.put(partition, new Log(partition));
       }
@@ -49,11 +50,14 @@ final class Broker {
   }
 
   Log logOf(SourceRecord record) {
-    int number =
-        record.kafkaPartition() != null
-            ? record.kafkaPartition()
-            : ((Struct) record.key()).getString("id").charAt(0) % partitions;
-    return logs.get(new TopicPartition(record.topic(), number));
+    if (record.kafkaPartition() != null) {
+      return logs.get(new TopicPartition(record.topic(), record.kafkaPartition()));
+    }
+    int hash =
+        record.key() instanceof Struct key
+            ? key.getString("id").charAt(0)
+            : Arrays.hashCode((byte[]) record.value());
+    return logs.get(new TopicPartition(record.topic(), Math.floorMod(hash, partitions)));
   }
 
   void makeAgain(String topic) {

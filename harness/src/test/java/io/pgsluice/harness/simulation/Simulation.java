@@ -4,7 +4,9 @@ import io.pgsluice.config.Problems;
 import io.pgsluice.sink.apply.Diverged;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.wire.Conversion;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +14,6 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /**
  * Runs the real ordering, batching, intake and epoch code from a seed, on one thread: first under
@@ -24,21 +25,14 @@ public final class Simulation {
   private static final int ROUNDS_OF_CALM = 300;
   private static final int REMEDIES = 4;
   private static final SinkConfig SINK =
-      new SinkConfig(Map.of("name", "sink", "topics.regex", "p\\..*"), new Problems());
-  private static final List<SourceConfig> SOURCES =
-      IntStream.rangeClosed(1, 4)
-          .mapToObj(
-              n ->
-                  new SourceConfig(
-                      Map.of(
-                          "name",
-                          PREFIX,
-                          "chunk.rows",
-                          "" + (1 + n),
-                          "max.connections",
-                          "" + (1 + 2 * n)),
-                      new Problems()))
-          .toList();
+      new SinkConfig(
+          Map.of(
+              "name", "sink", "topics.regex", "p\\..*", "value.converter", Conversion.PASS_THROUGH),
+          new Problems());
+
+  /** Frames of a few changes, and of fewer bytes than one change has. */
+  private static final List<Map<String, String>> FORMATS =
+      List.of(Map.of(), packed(1800), Map.of(), packed(1));
 
   private final Fate fate;
   private final Database database;
@@ -53,8 +47,23 @@ public final class Simulation {
     database = new Database(fate);
     broker = new Broker(1 + fate.below(3));
     audit = new Audit(database, target);
-    source = new SourceCluster(fate.pick(SOURCES), database, broker, fate);
+    int size = 1 + fate.below(4);
+    Map<String, String> settings = new HashMap<>(FORMATS.get((int) (seed % FORMATS.size())));
+    settings.putAll(
+        Map.of(
+            "name", PREFIX, "chunk.rows", "" + (1 + size), "max.connections", "" + (1 + 2 * size)));
+    source = new SourceCluster(new SourceConfig(settings, new Problems()), database, broker, fate);
     sink = new SinkCluster(SINK, broker, target, fate, audit::check);
+  }
+
+  private static Map<String, String> packed(int recordBytes) {
+    return Map.of(
+        "record.format",
+        "packed",
+        "value.converter",
+        Conversion.PASS_THROUGH,
+        "producer.override.max.request.size",
+        "" + recordBytes);
   }
 
   /** Returns what went wrong, led by the seed, or nothing. */
@@ -79,7 +88,7 @@ public final class Simulation {
   private void storm() {
     int quietness = 1 + fate.below(6);
     for (int left = 30 + fate.below(250); left > 0; left--) {
-      fate.pass(fate.oneIn(100) ? 10_000 : fate.below(60));
+      fate.pass(fate.oneIn(100) ? 10_000 : fate.below(12));
       if (fate.oneIn(quietness)) {
         database.step();
       }

@@ -12,7 +12,7 @@ import java.util.Map;
 /** The source's task, and the replaced ones that still run as zombies. */
 final class SourceCluster {
   private final class Task {
-    final Outbox outbox = new Outbox(Simulation.PREFIX);
+    final Outbox outbox = new Outbox(config);
     final Producer producer = new Producer(outbox, broker, fate);
     SourceRun run;
     Map<String, ?> offsetUnderWay;

@@ -1,11 +1,9 @@
 package io.pgsluice.sink.apply;
 
+import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Row;
-import io.pgsluice.postgres.ByteSink;
-import io.pgsluice.postgres.CopyText;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.layout.TargetTable;
-import io.pgsluice.sink.stage.Entry;
 
 /** Adds rows with COPY. */
 final class Appender {
@@ -20,9 +18,8 @@ final class Appender {
     this.table = table;
   }
 
-  /** A keyed row, passed on as it was staged. */
-  void add(Entry entry, long sequence) {
-    entry.copyNewRow(lines.put(Long.toString(sequence)).put('\t').put('f').put('\t'));
+  void add(Row row, long sequence) {
+    row.putLine(lines.put(Long.toString(sequence)).put('\t').put('f').put('\t'));
     endLine();
   }
 
@@ -30,7 +27,7 @@ final class Appender {
   void add(Row row, long sequence, boolean deleted, String hash) {
     lines.put(Long.toString(sequence)).put('\t').put(deleted ? 't' : 'f').put('\t').put(hash);
     if (row.size() > 0) {
-      CopyText.write(row, lines.put('\t'));
+      row.putLine(lines.put('\t'));
     }
     endLine();
   }

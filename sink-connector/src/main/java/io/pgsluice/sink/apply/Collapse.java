@@ -17,8 +17,11 @@ public final class Collapse {
    * @param origin the key under which the table holds the row's unchanged cells
    * @param bare whether it is a delete of a row that only the table has; {@code row} is then just
    *     the key
+   * @param created whether the source has just made the row, so that the table most likely lacks
+   *     its key
    */
-  public record Version(Row row, Key origin, long sequence, boolean deleted, boolean bare) {}
+  public record Version(
+      Row row, Key origin, long sequence, boolean deleted, boolean bare, boolean created) {}
 
   private final TableDefinition definition;
   private final Map<Key, Version> versions = new LinkedHashMap<>();
@@ -39,16 +42,27 @@ public final class Collapse {
       versions.put(
           oldKey,
           earlier == null
-              ? new Version(definition.rowOf(oldKey), oldKey, at, true, true)
-              : new Version(earlier.row(), earlier.origin(), at, true, earlier.bare()));
+              ? new Version(definition.rowOf(oldKey), oldKey, at, true, true, false)
+              : new Version(earlier.row(), earlier.origin(), at, true, earlier.bare(), false));
     }
     if (change.op() != Op.DELETE) {
       versions.put(
           moved ? change.newKey() : oldKey,
           earlier == null || earlier.deleted()
-              ? new Version(change.newRow(), oldKey, sequence, false, false)
+              ? new Version(
+                  change.newRow(),
+                  oldKey,
+                  sequence,
+                  false,
+                  false,
+                  earlier == null && change.op() == Op.CREATE)
               : new Version(
-                  change.newRow().over(earlier.row()), earlier.origin(), sequence, false, false));
+                  change.newRow().over(earlier.row()),
+                  earlier.origin(),
+                  sequence,
+                  false,
+                  false,
+                  earlier.created() && !moved));
     }
   }
 

@@ -7,7 +7,9 @@ import io.pgsluice.model.Row;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.stage.Entry;
+import io.pgsluice.type.ValueCodec;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
@@ -33,6 +35,7 @@ public final class KeylessWriter implements TableWriter {
   private final TargetTable table;
   private final Removal removal;
   private final Appender appender;
+  private final List<ValueCodec> codecs;
   private final Map<String, Long> erased = new HashMap<>();
   private final Map<String, Long> marked = new HashMap<>();
   private long lastSequence;
@@ -42,6 +45,7 @@ public final class KeylessWriter implements TableWriter {
     this.table = table;
     this.removal = removal;
     this.appender = new Appender(session, table);
+    this.codecs = table.definition().columns().stream().map(ValueCodec::of).toList();
   }
 
   @Override
@@ -105,6 +109,8 @@ public final class KeylessWriter implements TableWriter {
     StringBuilder text = new StringBuilder(table.definition().id());
     for (int i = 0; i < row.size(); i++) {
       String cell = identity.cell(i);
+      // Row records spell floats their own way, and a table can get both formats.
+      cell = cell == null ? null : codecs.get(i).canonical(cell);
       text.append(cell == null ? -1 : cell.length()).append(':').append(cell == null ? "" : cell);
     }
     return Digest.of(text.toString(), 32);

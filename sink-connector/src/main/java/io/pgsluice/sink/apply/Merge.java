@@ -32,6 +32,22 @@ final class Merge {
     this.versions = versions;
   }
 
+  /** Whether the table has a row, deleted or not, with one of the keys. */
+  boolean meetsRows(Session session) {
+    definition.key().forEach(i -> giveCells("c" + i, i, version -> version.row().cell(i)));
+    return session.test(
+        "select true from (select "
+            + given
+            + ") v join "
+            + table.sql()
+            + " t on ("
+            + table.key("t.")
+            + ") = ("
+            + Sql.list(definition.key(), i -> "v.c" + i)
+            + ") limit 1",
+        arrays.toArray());
+  }
+
   void run(Session session) {
     int columns = definition.columns().size();
     give("seq", "int8", "", versions.stream().mapToLong(Collapse.Version::sequence).toArray());

@@ -37,7 +37,7 @@ public final class Shadow implements ShadowWriter {
   public void write(Entry entry, long sequence) {
     if (table.definition().keyed() && !indexed) {
       if (entry.op() == Op.READ) {
-        appender.add(entry, sequence);
+        appender.add(entry.change().newRow(), sequence);
         return;
       }
       index();

@@ -6,12 +6,16 @@ import io.pgsluice.sink.stage.Load;
 import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.StageWriter;
 import io.pgsluice.wire.ControlRecords;
+import io.pgsluice.wire.Conversion;
+import io.pgsluice.wire.Frame;
+import io.pgsluice.wire.JsonValues;
 import io.pgsluice.wire.RowDecoder;
 import io.pgsluice.wire.Stamp;
 import java.time.DateTimeException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +23,14 @@ import org.jspecify.annotations.Nullable;
 final class RecordReader {
   private final SinkConfig config;
   private final StageWriter stage;
+  private final boolean takesBytes;
+  private final JsonValues json = new JsonValues();
   private final Map<String, RowDecoder> decoders = new HashMap<>();
 
   RecordReader(SinkConfig config, StageWriter stage) {
     this.config = config;
     this.stage = stage;
+    this.takesBytes = Conversion.ofValues(config.settings()) == Conversion.OWN;
   }
 
   /** Returns the id of the definition that the record has to wait for, if any. */
@@ -31,6 +38,12 @@ final class RecordReader {
     Object value = record.value();
     long offset = record.originalKafkaOffset();
     try {
+      if (takesBytes && value instanceof byte[] bytes) {
+        if (Frame.marks(bytes)) {
+          return read(Frame.read(bytes), partition, offset, load);
+        }
+        value = json.read(partition.topic(), bytes);
+      }
       return value == null ? Optional.empty() : read(value, partition, offset, load);
     } catch (SluiceException e) {
       throw e.retriable() ? e : e.during(place(partition, offset));
@@ -51,6 +64,14 @@ final class RecordReader {
     return decoder(definition) != null;
   }
 
+  private Optional<String> read(Frame frame, Partition partition, long offset, Load load) {
+    if (decoder(frame.stamp(), frame::prefix) == null) {
+      return Optional.of(frame.stamp().definition());
+    }
+    load.addFrame(partition, offset, frame);
+    return Optional.empty();
+  }
+
   private Optional<String> read(Object value, Partition partition, long offset, Load load) {
     Stamp stamp = RowDecoder.stamp(value).orElse(null);
     if (stamp == null) {
@@ -61,26 +82,31 @@ final class RecordReader {
           load::addReport)) {
         throw SluiceException.fatal(
             "It is not a record of pgsluice's source. Give the sink the source's converter"
-                + " settings, and only that source's topics");
+                + " settings, in the connector's own configuration, and only that source's topics");
       }
       return Optional.empty();
     }
-    RowDecoder decoder = decoders.get(stamp.definition());
-    if (decoder == null) {
-      String controlTopic = ControlRecords.topic(RowDecoder.prefix(value));
-      if (!config.subscribes(controlTopic)) {
-        throw SluiceException.fatal(
-            "Its barriers are on "
-                + controlTopic
-                + ", which the sink does not read. Add it to topics or topics.regex");
-      }
-      decoder = decoder(stamp.definition());
-    }
+    RowDecoder decoder = decoder(stamp, () -> RowDecoder.prefix(value));
     if (decoder == null) {
       return Optional.of(stamp.definition());
     }
     load.addRow(partition, offset, stamp, decoder.decode(value));
     return Optional.empty();
+  }
+
+  private @Nullable RowDecoder decoder(Stamp stamp, Supplier<String> prefix) {
+    RowDecoder known = decoders.get(stamp.definition());
+    if (known != null) {
+      return known;
+    }
+    String controlTopic = ControlRecords.topic(prefix.get());
+    if (!config.subscribes(controlTopic)) {
+      throw SluiceException.fatal(
+          "Its barriers are on "
+              + controlTopic
+              + ", which the sink does not read. Add it to topics or topics.regex");
+    }
+    return decoder(stamp.definition());
   }
 
   private @Nullable RowDecoder decoder(String definition) {

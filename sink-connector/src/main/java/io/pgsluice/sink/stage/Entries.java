@@ -3,6 +3,9 @@ package io.pgsluice.sink.stage;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.model.TableDefinition;
+import io.pgsluice.wire.PackedChange;
+import io.pgsluice.wire.Piece;
+import io.pgsluice.wire.Pieces;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -56,7 +59,10 @@ public final class Entries {
 
   private final class Cursor {
     private final Iterator<Segment> segments;
+    private final Pieces pieces = new Pieces();
     private ByteBuffer payload = ByteBuffer.allocate(0);
+    private @Nullable Segment segment;
+    private @Nullable TableDefinition definition;
     private @Nullable Entry entry;
 
     Cursor(Iterator<Segment> segments) {
@@ -68,15 +74,22 @@ public final class Entries {
     }
 
     boolean advance() {
-      if (payload.hasRemaining()) {
-        entry = new Entry(entry().segment(), entry().definition(), payload);
-      } else if (segments.hasNext()) {
-        Segment segment = segments.next();
-        payload = ByteBuffer.wrap(payloads.apply(segment));
-        entry = new Entry(segment, definitions.apply(segment.definition()), payload);
-      } else {
-        return false;
+      PackedChange change = null;
+      while (change == null) {
+        if (!payload.hasRemaining()) {
+          if (!segments.hasNext()) {
+            return false;
+          }
+          segment = segments.next();
+          definition = definitions.apply(segment.definition());
+          payload = ByteBuffer.wrap(payloads.apply(segment));
+        }
+        change =
+            Piece.startsAt(payload)
+                ? pieces.add(Piece.read(payload)).orElse(null)
+                : new PackedChange(payload);
       }
+      entry = new Entry(requireNonNull(segment), requireNonNull(definition), change);
       return true;
     }
   }

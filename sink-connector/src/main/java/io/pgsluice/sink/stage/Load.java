@@ -2,11 +2,14 @@ package io.pgsluice.sink.stage;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.SourceReport;
+import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.TableDefinition;
-import io.pgsluice.postgres.ByteSink;
+import io.pgsluice.wire.Frame;
+import io.pgsluice.wire.PackedChange;
 import io.pgsluice.wire.Stamp;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +35,7 @@ public final class Load {
   private final List<SourceReport> reports = new ArrayList<>();
   private final Map<Partition, Long> nextOffsets = new HashMap<>();
 
-  private long bytes;
+  private int bytes;
 
   public void addRow(Partition partition, long offset, Stamp stamp, Optional<Change> change) {
     Filled filled = open.get(partition);
@@ -47,8 +50,30 @@ public final class Load {
       segments.add(filled);
     }
     int before = filled.payload().size();
-    Entry.write(stamp.sequence(), offset, change, filled.payload());
+    if (change.isPresent()) {
+      PackedChange.write(
+          change.get(),
+          stamp.sequence(),
+          (int) (offset - filled.segment().firstOffset()),
+          filled.payload());
+    } else {
+      PackedChange.writeInert(stamp.sequence(), filled.payload());
+    }
     bytes += filled.payload().size() - before;
+  }
+
+  /** Its changes are staged as they came. */
+  public void addFrame(Partition partition, long offset, Frame frame) {
+    ByteBuffer changes = frame.changes();
+    ByteSink payload =
+        new ByteSink(changes.remaining())
+            .put(changes.array(), changes.arrayOffset() + changes.position(), changes.remaining());
+    segments.add(
+        new Filled(
+            new Segment(partition, offset, frame.stamp().batch(), frame.stamp().definition()),
+            payload));
+    open.remove(partition);
+    bytes += payload.size();
   }
 
   public void addBarrier(Partition partition, long offset, Barrier barrier) {
@@ -67,6 +92,10 @@ public final class Load {
 
   public void advance(Partition partition, long nextOffset) {
     nextOffsets.put(partition, nextOffset);
+  }
+
+  public int bytes() {
+    return bytes;
   }
 
   public boolean full() {

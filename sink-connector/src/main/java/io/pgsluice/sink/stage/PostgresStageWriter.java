@@ -1,7 +1,7 @@
 package io.pgsluice.sink.stage;
 
+import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.TableDefinition;
-import io.pgsluice.postgres.ByteSink;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.ledger.Definitions;
@@ -18,6 +18,8 @@ public final class PostgresStageWriter implements StageWriter {
   private static final byte[] BINARY_HEADER = {
     'P', 'G', 'C', 'O', 'P', 'Y', '\n', -1, '\r', '\n', 0, 0, 0, 0, 0, 0, 0, 0, 0
   };
+
+  private static final int SEGMENT_HEADER_BYTES = 512;
 
   private final SessionHolder target;
   private final String sink;
@@ -78,7 +80,9 @@ public final class PostgresStageWriter implements StageWriter {
   }
 
   private ByteSink binary(Load load) {
-    ByteSink out = new ByteSink().put(BINARY_HEADER, 0, BINARY_HEADER.length);
+    ByteSink out =
+        new ByteSink(load.bytes() + SEGMENT_HEADER_BYTES * load.segments().size())
+            .put(BINARY_HEADER);
     for (Load.Filled filled : load.segments()) {
       Segment segment = filled.segment();
       out.putShort(8)
@@ -92,7 +96,7 @@ public final class PostgresStageWriter implements StageWriter {
           .putInt(Long.BYTES)
           .putLong(segment.batch().number())
           .putSized(segment.definition())
-          .putSized(filled.payload().array(), filled.payload().size());
+          .putSized(filled.payload().array(), 0, filled.payload().size());
     }
     return out.putShort(-1);
   }

@@ -2,6 +2,7 @@ package io.pgsluice.source.config;
 
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
+import io.pgsluice.wire.Conversion;
 import java.util.Arrays;
 import java.util.regex.PatternSyntaxException;
 
@@ -39,6 +40,19 @@ final class ConnectChecks {
           "It would compact "
               + controlTopic
               + ", which loses barriers. Give that topic a group of its own");
+    }
+  }
+
+  static void checkForFrames(Settings settings, Problems problems) {
+    if (Conversion.ofValues(settings) != Conversion.OWN) {
+      problems.add(
+          "value.converter",
+          "Packed records are bytes. Set it to " + Conversion.PASS_THROUGH + ", on the sink too");
+    }
+    String policy = "topic.creation.default.cleanup.policy";
+    if (settings.connect(policy).contains("compact")) {
+      problems.add(
+          policy, "Packed records have no key, so a compacted topic refuses them. Use delete");
     }
   }
 

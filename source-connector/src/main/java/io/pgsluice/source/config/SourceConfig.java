@@ -20,7 +20,8 @@ public final class SourceConfig {
 
   /** How rows are laid out in records. */
   public enum RecordFormat {
-    ROW
+    ROW,
+    PACKED
   }
 
   /** What becomes of a table with no usable replica identity. */
@@ -109,6 +110,12 @@ public final class SourceConfig {
               "`fetch` the TOAST values that an update left out of the log, or `omit` them where"
                   + " only pgsluice's sink reads.")
           .in(PER_TABLE);
+  public static final Setting<RecordFormat> RECORD_FORMAT =
+      Setting.choice(
+          "record.format",
+          RecordFormat.ROW,
+          "`row` writes one record for each change, which any consumer can read. `packed` writes"
+              + " many to a record, for pgsluice's sink alone.");
   public static final Setting<PartitionBy> PARTITION_BY =
       Setting.choice(
               "partition.by",
@@ -146,8 +153,7 @@ public final class SourceConfig {
           MAX_CONNECTIONS,
           KEYLESS_TABLES,
           UNCHANGED_VALUES,
-          Setting.choice(
-              "record.format", RecordFormat.ROW, "`row` writes one record for each change."),
+          RECORD_FORMAT,
           PARTITION_BY,
           READ_GENERATION,
           WAL_WARNING_SIZE,
@@ -171,6 +177,9 @@ public final class SourceConfig {
           TABLES, "It is empty. Name the tables, or write public.* for all of that schema");
     }
     ConnectChecks.check(settings, ControlRecords.topic(prefix), problems);
+    if (packs()) {
+      ConnectChecks.checkForFrames(settings, problems);
+    }
   }
 
   public Settings settings() {
@@ -200,6 +209,15 @@ public final class SourceConfig {
   public boolean selects(TableName table) {
     return settings.get(TABLES).stream().anyMatch(pattern -> pattern.matches(table))
         && settings.get(TABLES_EXCLUDE).stream().noneMatch(pattern -> pattern.matches(table));
+  }
+
+  public boolean packs() {
+    return settings.get(RECORD_FORMAT) == RecordFormat.PACKED;
+  }
+
+  /** Whether plain consumers are to get the values that the log leaves out. */
+  public boolean fetchesUnchanged(TableName table) {
+    return !packs() && settings.get(UNCHANGED_VALUES, table) == UnchangedValues.FETCH;
   }
 
   public boolean setsFull(TableName table) {

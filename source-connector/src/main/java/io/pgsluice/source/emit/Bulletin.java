@@ -1,11 +1,13 @@
 package io.pgsluice.source.emit;
 
 import io.pgsluice.control.SourceReport;
+import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.wire.ControlRecords;
+import io.pgsluice.wire.Conversion;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +21,15 @@ public final class Bulletin {
   private static final String PARTITION = "report";
 
   private final String prefix;
+  private final Conversion conversion;
   private final InstantSource clock;
   private @Nullable String message;
   private @Nullable String sent;
   private long sentMillis;
 
-  public Bulletin(String prefix, InstantSource clock) {
-    this.prefix = prefix;
+  public Bulletin(SourceConfig config, InstantSource clock) {
+    this.prefix = config.prefix();
+    this.conversion = Conversion.ofValues(config.settings());
     this.clock = clock;
   }
 
@@ -48,7 +52,7 @@ public final class Bulletin {
     }
     sent = message;
     sentMillis = clock.millis();
-    Struct value = ControlRecords.of(new SourceReport(prefix, message));
+    SchemaAndValue value = conversion.of(ControlRecords.of(new SourceReport(prefix, message)));
     return Optional.of(
         new SourceRecord(
             Map.of(PARTITION, prefix),
@@ -56,6 +60,6 @@ public final class Bulletin {
             ControlRecords.topic(prefix),
             0,
             value.schema(),
-            value));
+            value.value()));
   }
 }

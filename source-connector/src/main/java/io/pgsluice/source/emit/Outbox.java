@@ -2,8 +2,10 @@ package io.pgsluice.source.emit;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.wire.ControlRecords;
+import io.pgsluice.wire.Conversion;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -11,8 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,10 +49,10 @@ public final class Outbox {
           offset,
           record.topic(),
           record.partition(),
-          schema(record.key()),
-          record.key(),
-          schema(record.value()),
-          record.value());
+          record.key().schema(),
+          record.key().value(),
+          record.value().schema(),
+          record.value().value());
       this.outgoing = record;
     }
 
@@ -67,14 +68,11 @@ public final class Outbox {
     public int hashCode() {
       return System.identityHashCode(this);
     }
-
-    private static @Nullable Schema schema(@Nullable Struct struct) {
-      return struct == null ? null : struct.schema();
-    }
   }
 
   private final Map<String, String> source;
   private final String controlTopic;
+  private final Conversion conversion;
   private final Deque<Outgoing> records = new ArrayDeque<>();
   private final Deque<Closed> barriers = new ArrayDeque<>();
   private final Checkpoints checkpoints = new Checkpoints();
@@ -85,9 +83,10 @@ public final class Outbox {
   private @Nullable RuntimeException failure;
   private boolean stopped;
 
-  public Outbox(String prefix) {
-    source = sourcePartition(prefix);
-    controlTopic = ControlRecords.topic(prefix);
+  public Outbox(SourceConfig config) {
+    source = sourcePartition(config.prefix());
+    controlTopic = ControlRecords.topic(config.prefix());
+    conversion = Conversion.ofValues(config.settings());
   }
 
   /** One entry only: its JSON is the offset's key, and a larger map has no fixed order. */
@@ -143,9 +142,10 @@ public final class Outbox {
       Closed closed = barriers.remove();
       inFlight -= closed.weight();
       notifyAll();
-      Struct value = ControlRecords.of(closed.tally().complete(closed.barrier()));
+      SchemaAndValue value =
+          conversion.of(ControlRecords.of(closed.tally().complete(closed.barrier())));
       SourceRecord barrier =
-          new SourceRecord(source, offset, controlTopic, 0, value.schema(), value);
+          new SourceRecord(source, offset, controlTopic, 0, value.schema(), value.value());
       checkpoints.sent(barrier, closed.resumePoint());
       polled.add(barrier);
     }
@@ -173,7 +173,7 @@ public final class Outbox {
     } else if (record instanceof Tracked tracked) {
       acknowledged = true;
       Outgoing outgoing = tracked.outgoing;
-      outgoing.tally().acknowledge(outgoing.counted(), where);
+      outgoing.tally().acknowledge(outgoing, where);
       boolean roomMade = inFlight > BUDGET && inFlight - outgoing.weight() <= BUDGET;
       inFlight -= outgoing.weight();
       if (roomMade || outgoing.tally().settled()) {

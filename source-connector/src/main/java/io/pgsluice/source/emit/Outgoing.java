@@ -1,20 +1,21 @@
 package io.pgsluice.source.emit;
 
 import io.pgsluice.model.TableName;
-import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A record on its way to Connect.
  *
- * @param counted the table of a row record; null for a tombstone or a definition
- * @param value null for a tombstone
+ * @param counted the table whose span it belongs to; null for a tombstone or a definition
+ * @param changes how many it adds to that span
  */
 record Outgoing(
     Tally tally,
     @Nullable TableName counted,
+    int changes,
     String topic,
     @Nullable Integer partition,
-    @Nullable Struct key,
-    @Nullable Struct value,
+    SchemaAndValue key,
+    SchemaAndValue value,
     long weight) {}

@@ -3,6 +3,7 @@ package io.pgsluice.source.emit;
 import io.pgsluice.config.Settings;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,8 @@ final class RecordLimit {
   /** JSON spends six bytes on a control character. */
   private static final int WORST_GROWTH = 6;
 
+  private static final int KAFKA_OVERHEAD = 64;
+
   private final long limit;
 
   RecordLimit(Settings settings) {
@@ -26,11 +29,16 @@ final class RecordLimit {
             number(settings, PRODUCER, PRODUCER_DEFAULT), number(settings, TOPIC, Long.MAX_VALUE));
   }
 
-  void check(TableName table, @Nullable Struct key, Struct value, long weight) {
+  long bytes() {
+    return limit;
+  }
+
+  /** {@code weight} is about the size of the value. */
+  void check(TableName table, SchemaAndValue key, SchemaAndValue value, long weight) {
     if (weight * WORST_GROWTH * 2 < limit) {
       return;
     }
-    long size = jsonSize(key) + jsonSize(value);
+    long size = size(key) + size(value);
     if (size > limit) {
       throw SluiceException.fatal(
           "A row of "
@@ -43,8 +51,15 @@ final class RecordLimit {
               + PRODUCER
               + " and "
               + TOPIC
-              + ", and max.message.bytes on the topic if it exists. Nothing was skipped");
+              + ", and max.message.bytes on the topic if it exists. Or use packed records, which"
+              + " have no such limit. Nothing was skipped");
     }
+  }
+
+  private static long size(SchemaAndValue part) {
+    return part.value() instanceof byte[] bytes
+        ? bytes.length + KAFKA_OVERHEAD
+        : jsonSize(part.value());
   }
 
   /** At least what JsonConverter writes for it, schema included. */

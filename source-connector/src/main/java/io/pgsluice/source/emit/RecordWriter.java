@@ -3,147 +3,105 @@ package io.pgsluice.source.emit;
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.model.Change;
-import io.pgsluice.model.Op;
-import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.order.Output;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.wire.ControlRecords;
-import io.pgsluice.wire.RowEncoder;
-import io.pgsluice.wire.Stamp;
+import io.pgsluice.wire.Conversion;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import org.apache.kafka.connect.data.Struct;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.connect.data.SchemaAndValue;
 
-/** Writes one run's batches as row records and control records. */
+/** Writes one run's batches as control records, and row or packed records. */
 public final class RecordWriter implements Output {
   /** Definitions are repeated, so that retention leaves no row without one. */
   private static final long REDEFINE_MILLIS = Duration.ofHours(1).toMillis();
 
-  private static final long FLUSH_WEIGHT = 512 << 10;
-  private static final long RECORD_WEIGHT = 400;
+  /** Bounded: what all tables together may hold back for their next records. */
+  private static final long MOST_HELD = 4 << 20;
 
-  private record Defined(RowEncoder encoder, @Nullable Integer partition, long millis) {}
+  private record Defined(TableRecords records, long millis) {}
 
   private final SourceConfig config;
-  private final Outbox outbox;
   private final InstantSource clock;
-  private final RecordLimit limit;
+  private final Pending pending;
   private final Map<String, Defined> defined = new HashMap<>();
-  private final List<Outgoing> pending = new ArrayList<>();
-  private long pendingWeight;
-  private Tally tally = new Tally();
-  private long sequence;
+
+  /** At most one for a table, so that its changes stay in order when its definition changes. */
+  private final Map<String, TableRecords> holding = new LinkedHashMap<>();
+
+  private long held;
 
   public RecordWriter(SourceConfig config, Outbox outbox, InstantSource clock) {
     this.config = config;
-    this.outbox = outbox;
     this.clock = clock;
-    this.limit = new RecordLimit(config.settings());
+    this.pending = new Pending(outbox);
   }
 
   @Override
   public void define(TableDefinition definition) {
-    defined(definition, clock.millis());
+    recordsOf(definition, clock.millis());
   }
 
   @Override
   public void add(BatchId batch, Change change) {
     long now = clock.millis();
-    Defined table = defined(change.definition(), now);
-    RowEncoder encoder = table.encoder();
-    if (change.changesKey()) {
-      row(
-          table,
-          change,
-          encoder.key(change.oldRow()),
-          encoder.deleteOfOldKey(change, stamp(batch, change), now),
-          true);
-      row(
-          table,
-          change,
-          encoder.key(change.newRow()),
-          encoder.createOfNewKey(change, stamp(batch, change), now),
-          false);
-    } else {
-      Row keyed = change.op() == Op.DELETE ? change.before() : change.after();
-      row(
-          table,
-          change,
-          keyed == null ? encoder.truncationKey() : encoder.key(keyed),
-          encoder.value(change, stamp(batch, change), now),
-          change.op() == Op.DELETE);
+    TableRecords records = recordsOf(change.definition(), now);
+    TableRecords earlier = holding.put(change.definition().topic(), records);
+    if (earlier != null && earlier != records) {
+      held -= earlier.held();
+      earlier.flush();
     }
-    if (pendingWeight >= FLUSH_WEIGHT) {
-      flush();
+    held -= records.held();
+    records.add(batch, change, now);
+    held += records.held();
+    if (held > MOST_HELD) {
+      writeHeld();
     }
   }
 
   @Override
   public void close(Barrier barrier, ResumePoint resumePoint) {
-    flush();
-    outbox.close(tally, barrier, resumePoint);
-    tally = new Tally();
-    sequence = 0;
+    writeHeld();
+    pending.close(barrier, resumePoint);
   }
 
-  /** Hands what has been written to Connect. */
+  /** Hands the records that are written to Connect. */
   public void flush() {
-    if (!pending.isEmpty()) {
-      outbox.add(pending);
-      pending.clear();
-      pendingWeight = 0;
-    }
+    pending.flush();
   }
 
-  private Stamp stamp(BatchId batch, Change change) {
-    return new Stamp(change.definition().id(), batch, sequence++);
+  private void writeHeld() {
+    holding.values().forEach(TableRecords::flush);
+    holding.clear();
+    held = 0;
   }
 
-  private void row(
-      Defined table, Change change, @Nullable Struct key, Struct value, boolean deleted) {
-    TableDefinition definition = change.definition();
-    long weight = RECORD_WEIGHT + change.weight();
-    limit.check(definition.table(), key, value, weight);
-    // With no key to spread them by, records stay in order on one partition.
-    Integer partition =
-        key == null || change.op() == Op.TRUNCATE ? Integer.valueOf(0) : table.partition();
-    queue(
-        new Outgoing(tally, definition.table(), definition.topic(), partition, key, value, weight));
-    if (deleted && key != null) {
-      queue(new Outgoing(tally, null, definition.topic(), partition, key, null, RECORD_WEIGHT));
-    }
-  }
-
-  private Defined defined(TableDefinition definition, long now) {
+  private TableRecords recordsOf(TableDefinition definition, long now) {
     Defined known = defined.get(definition.id());
     if (known == null || now - known.millis() > REDEFINE_MILLIS) {
-      boolean byKey =
+      Integer partition =
           config.settings().get(SourceConfig.PARTITION_BY, definition.table())
-              == SourceConfig.PartitionBy.KEY;
-      known = new Defined(new RowEncoder(config.prefix(), definition), byKey ? null : 0, now);
+                  == SourceConfig.PartitionBy.KEY
+              ? null
+              : 0;
+      known =
+          new Defined(
+              config.packs()
+                  ? new PackedRecords(config, definition, partition, pending)
+                  : new RowRecords(config, definition, partition, pending),
+              now);
       defined.put(definition.id(), known);
-      queue(
-          new Outgoing(
-              tally,
-              null,
-              ControlRecords.topic(config.prefix()),
-              0,
-              null,
-              ControlRecords.of(definition),
-              RECORD_WEIGHT));
+      pending.addUncounted(
+          ControlRecords.topic(config.prefix()),
+          0,
+          SchemaAndValue.NULL,
+          Conversion.ofValues(config.settings()).of(ControlRecords.of(definition)));
     }
-    return known;
-  }
-
-  private void queue(Outgoing record) {
-    pending.add(record);
-    pendingWeight += record.weight();
+    return known.records();
   }
 }

@@ -27,9 +27,9 @@ final class Tally {
     bytes += weight;
   }
 
-  /** {@code table} is null for a record that no sink counts. */
-  void acknowledge(@Nullable TableName table, @Nullable RecordMetadata where) {
+  void acknowledge(Outgoing record, @Nullable RecordMetadata where) {
     outstanding--;
+    TableName table = record.counted();
     if (table != null && where != null) {
       Count count =
           counts
@@ -37,7 +37,7 @@ final class Tally {
               .computeIfAbsent(
                   new TopicPartition(where.topic(), where.partition()), partition -> new Count());
       count.lastOffset = Math.max(count.lastOffset, where.offset());
-      count.records++;
+      count.records += record.changes();
     }
   }
 

@@ -38,6 +38,7 @@ final class OpenBatch {
   private Lsn position;
   private long lastCommitMillis;
   private long openedMillis;
+  private long changes;
 
   OpenBatch(String run, RunStart runStart, Lsn start, Output output, InstantSource clock) {
     this.runStart = runStart;
@@ -72,6 +73,7 @@ final class OpenBatch {
 
   void add(Change change) {
     withRows.add(change.definition().table());
+    changes++;
     output.add(id, change);
   }
 
@@ -125,6 +127,10 @@ final class OpenBatch {
     return withRows.isEmpty() && steps.isEmpty() && notices.isEmpty();
   }
 
+  long changes() {
+    return changes;
+  }
+
   long ageMillis() {
     return clock.millis() - openedMillis;
   }
@@ -152,6 +158,7 @@ final class OpenBatch {
     id = id.next();
     from = position;
     lastCommitMillis = 0;
+    changes = 0;
     openedMillis = clock.millis();
   }
 }

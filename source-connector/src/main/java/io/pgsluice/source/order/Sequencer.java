@@ -30,7 +30,11 @@ import java.util.concurrent.CompletionException;
  * chunks.
  */
 public final class Sequencer {
-  private static final long BATCH_MILLIS = 40;
+  /** A trickle is sent on soon. Under load fewer barriers leave more time for rows. */
+  private static final long LIGHT_BATCH_MILLIS = 8;
+
+  private static final int LIGHT_BATCH_CHANGES = 64;
+  private static final long BATCH_MILLIS = 50;
   private static final long HEARTBEAT_MILLIS = 10_000;
   private static final long REMINDER_MILLIS = 600_000;
 
@@ -135,7 +139,8 @@ public final class Sequencer {
     advanceReads();
     busy.stream().filter(TrackedTable::forgettable).forEach(table -> tables.remove(table.name()));
     busy.removeIf(TrackedTable::atRest);
-    if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : BATCH_MILLIS)) {
+    long length = batch.changes() < LIGHT_BATCH_CHANGES ? LIGHT_BATCH_MILLIS : BATCH_MILLIS;
+    if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : length)) {
       closeBatch();
     }
   }

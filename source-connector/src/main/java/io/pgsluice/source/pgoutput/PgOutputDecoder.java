@@ -3,11 +3,13 @@ package io.pgsluice.source.pgoutput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Commit;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
+import io.pgsluice.model.RowBuilder;
 import io.pgsluice.source.table.SourceTable;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -145,8 +147,7 @@ public final class PgOutputDecoder {
     List<Integer> key = change.definition().key();
     for (int i = 0; i < key.size(); i++) {
       int column = key.get(i);
-      if ((before != null && before.cell(column) == null)
-          || (after != null && after.cell(column) == null)) {
+      if ((before != null && before.isNull(column)) || (after != null && after.isNull(column))) {
         return false;
       }
     }
@@ -177,22 +178,42 @@ public final class PgOutputDecoder {
     if (message.getShort() != binding.positions().size()) {
       throw damaged();
     }
-    @Nullable String[] cells = new String[binding.definition().columns().size()];
-    BitSet unchanged = new BitSet(0);
+    int columns = binding.definition().columns().size();
+    RowBuilder row = new RowBuilder(message.remaining() + 2 * columns);
+    BitSet unchanged = null;
     for (int position : binding.positions()) {
+      addNulls(row, position);
       switch (message.get()) {
-        case 'n' -> {}
-        case 't' -> cells[position] = cell(message, message.getInt());
+        case 'n' -> row.add(null);
+        case 't' -> {
+          int start = skip(message, message.getInt());
+          if (!row.add(message.array(), start, message.arrayOffset() + message.position())) {
+            throw new CharacterCodingException();
+          }
+        }
         case 'u' -> {
           // An out-of-line value is never null, so a null in the old row only means that it is not
           // there.
-          cells[position] = old == null ? null : old.cell(position);
-          unchanged.set(position, cells[position] == null);
+          if (old != null && !old.isNull(position)) {
+            row.add(old, position);
+          } else {
+            row.add(null);
+            unchanged = unchanged == null ? new BitSet() : unchanged;
+            unchanged.set(position);
+          }
         }
         default -> throw damaged();
       }
     }
-    return Row.of(cells, unchanged);
+    addNulls(row, columns);
+    return unchanged == null ? row.build() : row.build().withUnchanged(unchanged);
+  }
+
+  /** For the generated columns that the log leaves out. */
+  private static void addNulls(RowBuilder row, int upTo) {
+    while (row.size() < upTo) {
+      row.add(null);
+    }
   }
 
   private Optional<Binding> binding(long oid) {
@@ -215,31 +236,21 @@ public final class PgOutputDecoder {
   }
 
   private static String name(ByteBuffer message) {
-    int length = 0;
-    while (length < message.remaining() && message.get(message.position() + length) != 0) {
-      length++;
+    ByteSink name = new ByteSink(64);
+    for (byte b = message.get(); b != 0; b = message.get()) {
+      name.putByte(b);
     }
-    String name = text(message, length);
-    message.get();
-    return name;
+    return new String(name.array(), 0, name.size(), UTF_8);
   }
 
-  private static String cell(ByteBuffer message, int length) throws CharacterCodingException {
-    String text = text(message, length);
-    // The quick decoder puts this character for bytes that are not UTF-8, as SQL_ASCII allows.
-    return text.indexOf('\uFFFD') < 0
-        ? text
-        : UTF_8.newDecoder().decode(message.slice(message.position() - length, length)).toString();
-  }
-
-  private static String text(ByteBuffer message, int length) {
+  /** Returns where the bytes start in the message's array. */
+  private static int skip(ByteBuffer message, int length) {
     if (length < 0 || length > message.remaining()) {
       throw damaged();
     }
-    String text =
-        new String(message.array(), message.arrayOffset() + message.position(), length, UTF_8);
+    int start = message.arrayOffset() + message.position();
     message.position(message.position() + length);
-    return text;
+    return start;
   }
 
   private static long unsigned(ByteBuffer message) {

@@ -1,7 +1,6 @@
 package io.pgsluice.source.read;
 
 import io.pgsluice.catalog.CatalogColumn;
-import io.pgsluice.config.Settings;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Row;
@@ -26,12 +25,12 @@ public final class Completer {
   private static final int MOST_ROWS = 1024;
 
   private final SessionHolder source;
-  private final Settings settings;
+  private final SourceConfig config;
   private int rowsThatFit = 16;
 
-  public Completer(SessionHolder source, Settings settings) {
+  public Completer(SessionHolder source, SourceConfig config) {
     this.source = source;
-    this.settings = settings;
+    this.config = config;
   }
 
   /** Passes the events on in order. Fetched values are held for a few events at a time. */
@@ -55,8 +54,7 @@ public final class Completer {
   private boolean needsFetch(SourceTable table, Change change) {
     return change.newRow().partial()
         && change.definition().keyed()
-        && (settings.get(SourceConfig.UNCHANGED_VALUES, table.name())
-                == SourceConfig.UnchangedValues.FETCH
+        && (config.fetchesUnchanged(table.name())
             || inputs(table, table.computed()).stream().anyMatch(change.newRow()::unchanged));
   }
 

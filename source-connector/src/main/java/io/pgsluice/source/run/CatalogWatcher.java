@@ -29,6 +29,12 @@ final class CatalogWatcher {
   private List<?> lastSeen = List.of();
   private long nextLookNanos;
 
+  /**
+   * The server's snapshot before the last look that found all well. No catalog changes while it
+   * lasts.
+   */
+  private String quietUnder = "";
+
   CatalogWatcher(SessionHolder catalog, Publisher publisher) {
     this.catalog = catalog;
     this.publisher = publisher;
@@ -57,12 +63,18 @@ final class CatalogWatcher {
     }
     boolean wanted = asked.getAndSet(false);
     try {
+      String snapshot = catalog.get().text("select pg_current_snapshot()::text");
+      if (!wanted && snapshot.equals(quietUnder)) {
+        nextLookNanos = started + PERIOD_NANOS;
+        return;
+      }
       List<SourceTable> tables = publisher.sync(catalog.get());
       if (wanted || !essence(tables).equals(lastSeen)) {
         news.set(new Look(tables, Watermark.now(catalog.get())));
         lastSeen = essence(tables);
       } else if (tables.stream().allMatch(table -> table.problem() == null)) {
         nextLookNanos = (System.nanoTime() - started) * REST_PER_LOOK + started;
+        quietUnder = snapshot;
       }
       nextLookNanos = Math.max(nextLookNanos, System.nanoTime() + PERIOD_NANOS);
     } catch (SluiceException e) {

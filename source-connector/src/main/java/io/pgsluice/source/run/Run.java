@@ -133,7 +133,7 @@ final class Run implements AutoCloseable {
                 .collect(Collectors.toMap(TableProgress::table, TableProgress::topic)));
     CatalogWatcher watcher = new CatalogWatcher(catalog, new Publisher(config, topics));
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
-    Completer completer = new Completer(fetcher, config.settings());
+    Completer completer = new Completer(fetcher, config);
     Runnable checkSlot = () -> bulletin.post(slotWatch.check(catalog.get(), sender).orElse(""));
     Look first = watcher.first();
     long serverMillis = Server.clockMillis(catalog.get());

@@ -38,10 +38,9 @@ class OutboxTest {
           List.of(new Column("id", 23, -1, false)),
           List.of(0));
 
-  private final Outbox outbox = new Outbox("p");
-  private final RecordWriter writer =
-      new RecordWriter(
-          new SourceConfig(Map.of("name", "p"), new Problems()), outbox, InstantSource.system());
+  private final SourceConfig config = new SourceConfig(Map.of("name", "p"), new Problems());
+  private final Outbox outbox = new Outbox(config);
+  private final RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
 
   @Test
   void barrierAndItsResumePointWaitForEveryAcknowledgement() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Row;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
@@ -29,15 +30,17 @@ class CopyTextTest {
   @Property(seed = "1")
   void readsBackWhatItWrote(@ForAll("rows") List<String> cells) {
     Row row = Row.of(cells.toArray(String[]::new));
-    ByteSink out = new ByteSink();
-    CopyText.write(row, out);
-    assertThat(CopyText.parse(out.array(), 0, out.size(), cells.size())).isEqualTo(row);
+    byte[] line = row.putLine(new ByteSink()).toArray();
+
+    assertThat(Row.ofCheckedLine(line, 0, line.length, cells.size()).copyOfCells())
+        .containsExactlyElementsOf(cells);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"a", "a\tb\tc", "a\tb\t", "a\tb\\", "a\t\\q"})
   void refusesALineThatIsNotTwoCells(String line) {
-    assertThatThrownBy(() -> CopyText.parse(line.getBytes(UTF_8), 0, line.length(), 2))
+    assertThatThrownBy(
+            () -> Row.ofCheckedLine(line.getBytes(UTF_8), 0, line.length(), 2).copyOfCells())
         .isInstanceOf(SluiceException.class);
   }
 }

@@ -1,4 +1,4 @@
-package io.pgsluice.json;
+package io.pgsluice.wire;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;

@@ -1,4 +1,4 @@
-package io.pgsluice.json;
+package io.pgsluice.wire;
 
 import java.util.AbstractMap;
 import java.util.Collections;

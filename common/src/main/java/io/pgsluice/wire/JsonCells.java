@@ -1,0 +1,93 @@
+package io.pgsluice.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgsluice.model.ByteSink;
+import io.pgsluice.model.Json;
+import io.pgsluice.model.Row;
+import io.pgsluice.type.ValueCodec;
+import java.math.BigDecimal;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Writes cells as JSON values. */
+final class JsonCells {
+  private static final byte[] NULL = "null".getBytes(UTF_8);
+
+  /** Every converter keeps a decimal this short, and writes one of this scale with no exponent. */
+  private static final int PLAIN_DECIMAL_LENGTH = 15;
+
+  private static final int PLAIN_DECIMAL_SCALE = 6;
+
+  private JsonCells() {}
+
+  /**
+   * Puts a cell whose COPY text is its JSON already, but for quotes. Puts nothing if it returns
+   * false.
+   */
+  static boolean putVerbatim(Row row, int column, ValueCodec codec, ByteSink out) {
+    if (row.isNull(column)) {
+      return false;
+    }
+    byte[] line = row.bytes();
+    int start = row.start(column);
+    int end = row.end(column);
+    return switch (codec.type()) {
+      case INT16, INT32, INT64 -> putNumber(line, start, end, out);
+      case DECIMAL ->
+          end - start <= PLAIN_DECIMAL_LENGTH
+              && codec.scale() <= PLAIN_DECIMAL_SCALE
+              && line[end - 1] <= '9'
+              && putNumber(line, start, end, out);
+      case UUID, JSON, TEXT -> putString(line, start, end, true, out);
+      default -> false;
+    };
+  }
+
+  static void put(@Nullable Object value, ByteSink out) {
+    if (value == null) {
+      out.put(NULL);
+    } else if (value instanceof String text) {
+      byte[] bytes = text.getBytes(UTF_8);
+      if (!putString(bytes, 0, bytes.length, false, out)) {
+        out.put(Json.writeBytes(text));
+      }
+    } else if (value instanceof Boolean
+        || (value instanceof Number number
+            && (value instanceof BigDecimal || Double.isFinite(number.doubleValue())))) {
+      out.put(value.toString());
+    } else {
+      out.put(Json.writeBytes(value));
+    }
+  }
+
+  private static boolean putNumber(byte[] text, int start, int end, ByteSink out) {
+    out.put(text, start, end - start);
+    return true;
+  }
+
+  /**
+   * COPY's escapes are JSON's, except for the vertical tab. Jackson escapes characters of four
+   * bytes too.
+   */
+  private static boolean putString(byte[] text, int start, int end, boolean escaped, ByteSink out) {
+    int mark = out.size();
+    out.put('"');
+    int from = start;
+    for (int at = start; at < end; at++) {
+      byte b = text[at];
+      if (b > '"' && b != '\\') {
+        continue;
+      }
+      if (b == '"' || (b == '\\' && !escaped)) {
+        out.put(text, from, at - from).put('\\');
+        from = at;
+      } else if (b == '\\' ? text[++at] == 'v' : b < ' ' && b >= (byte) 0xF0) {
+        out.truncate(mark);
+        return false;
+      }
+    }
+    out.put(text, from, end - from).put('"');
+    return true;
+  }
+}

@@ -1,0 +1,57 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>io.pgsluice</groupId>
+  <artifactId>pgsluice-harness-debezium</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <description>The benchmark's peer, a profile for each part. It is no module, so that no other build fetches it</description>
+  <properties>
+    <includeScope>runtime</includeScope>
+    <!-- The worker has these. -->
+    <excludeArtifactIds>kafka-clients,connect-api,connect-json,slf4j-api,jakarta.ws.rs-api,jackson-core,jackson-databind,jackson-annotations</excludeArtifactIds>
+  </properties>
+  <build>
+    <defaultGoal>org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies</defaultGoal>
+  </build>
+  <profiles>
+    <profile>
+      <id>source</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-postgres</artifactId>
+          <version>3.7.1.Final</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>sink</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-jdbc</artifactId>
+          <version>3.5.0.Final</version>
+        </dependency>
+        <dependency>
+          <groupId>org.postgresql</groupId>
+          <artifactId>postgresql</artifactId>
+          <version>42.7.15</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>avro</id>
+      <properties>
+        <excludeGroupIds>com.fasterxml.jackson</excludeGroupIds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>io.apicurio</groupId>
+          <artifactId>apicurio-registry-utils-converter</artifactId>
+          <version>2.6.13.Final</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>

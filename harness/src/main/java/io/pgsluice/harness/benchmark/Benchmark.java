@@ -1,0 +1,183 @@
+package io.pgsluice.harness.benchmark;
+
+import io.pgsluice.harness.stack.Replication;
+import io.pgsluice.harness.trial.Options;
+import io.pgsluice.harness.trial.Verdict;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** What {@code bin/pgsluice benchmark} runs. */
+public final class Benchmark {
+  private static final List<String> CONTENDERS = List.of("native", "debezium", "row", "packed");
+  private static final long WARM_UP_ROWS = 200_000;
+  private static final Duration IDLE = Duration.ofSeconds(30);
+
+  private final List<Scenario> scenarios;
+  private final boolean latency;
+  private final List<Timing> timings = new ArrayList<>();
+
+  private Benchmark(List<Scenario> scenarios, boolean latency) {
+    this.scenarios = scenarios;
+    this.latency = latency;
+  }
+
+  public static void main(String[] arguments) {
+    List<String> names =
+        Stream.concat(new Scenarios(1).all().stream(), Stream.of(Latency.SCENARIO))
+            .map(Scenario::name)
+            .toList();
+    Options options =
+        new Options(
+            arguments,
+            "benchmark [--rows N] [--with "
+                + String.join(",", CONTENDERS)
+                + "] [--only "
+                + String.join(",", names)
+                + "]");
+    Scenarios sized = new Scenarios(Math.max(1000, options.number("--rows", 500_000)));
+    List<String> with = options.choices("--with", CONTENDERS, List.of("native", "row", "packed"));
+    List<String> only = options.choices("--only", names, names);
+    options.refuseOthers();
+    Benchmark benchmark =
+        new Benchmark(
+            sized.all().stream().filter(scenario -> only.contains(scenario.name())).toList(),
+            only.contains(Latency.SCENARIO.name()));
+    Verdict.exitWith(() -> benchmark.run(with));
+  }
+
+  private boolean run(List<String> contenders) {
+    System.out.println(Timing.HEADER);
+    contenders.stream().map(Benchmark::contender).forEach(this::race);
+    printRatios("row", "debezium");
+    printRatios("row", "native");
+    printRatios("packed", "native");
+    return true;
+  }
+
+  private static Contender contender(String name) {
+    return switch (name) {
+      case "native" -> new Subscription();
+      case "debezium" -> new Debezium();
+      case "row" -> new Sluice(name, "warehouse", Map.of());
+      default -> new Sluice(name, "packed", Map.of());
+    };
+  }
+
+  private void race(Contender contender) {
+    try (Track track = new Track(contender.cluster())) {
+      time(track, contender, new Scenarios(WARM_UP_ROWS).sales(), warmUp -> {});
+      for (Scenario scenario : scenarios) {
+        time(
+            track,
+            contender,
+            scenario,
+            timing -> {
+              timings.add(timing);
+              System.out.println(timing.line());
+            });
+      }
+      if (latency) {
+        printLatency(track, contender);
+        if (contender instanceof Sluice sluice) {
+          printLatency(track, sluice.withoutInterval());
+        }
+      }
+    }
+  }
+
+  private static void time(
+      Track track, Contender contender, Scenario scenario, Consumer<Timing> out) {
+    track.on(
+        contender,
+        scenario,
+        replication -> {
+          out.accept(
+              track.time(
+                  scenario.name() + " snapshot",
+                  contender,
+                  replication,
+                  scenario.rows(),
+                  () -> contender.start(replication, scenario)));
+          replication.target().execute(scenario.onTarget());
+          contender.hold(replication);
+          replication.eventually(
+              () ->
+                  Verdict.require(
+                      !replication
+                          .source()
+                          .test("select true from pg_replication_slots where active"),
+                      "The slot is still in use"));
+          Track.write(replication, scenario.backlog());
+          out.accept(
+              track.time(
+                  scenario.name() + " changes",
+                  contender,
+                  replication,
+                  scenario.changes(),
+                  () -> contender.release(replication)));
+          if (scenario.name().equals(Scenarios.MANY_TABLES)) {
+            printIdle(track, contender, replication);
+          }
+        });
+  }
+
+  private static void printIdle(Track track, Contender contender, Replication replication) {
+    idle(replication);
+    Supplier<Cpu> meter = track.meter();
+    idle(replication);
+    Cpu cpu = meter.get();
+    double percent = 100.0 / IDLE.toSeconds();
+    System.out.printf(
+        "%-29s %-9s %% of a core: source %.1f, worker %.1f, broker %.1f, target %.1f%n",
+        "many-tables idle",
+        contender.name(),
+        cpu.source() * percent,
+        cpu.worker() * percent,
+        cpu.broker() * percent,
+        cpu.target() * percent);
+  }
+
+  /** Asks nothing of the stack meanwhile. */
+  private static void idle(Replication replication) {
+    replication.source().text("select pg_sleep(?)::text", IDLE.toSeconds());
+    replication.checkRunning();
+  }
+
+  private static void printLatency(Track track, Contender contender) {
+    track.on(
+        contender,
+        Latency.SCENARIO,
+        replication -> {
+          track.time(
+              "", contender, replication, 1, () -> contender.start(replication, Latency.SCENARIO));
+          System.out.printf(
+              "%-29s %s: %s%n", "latency", contender.name(), Latency.measure(replication));
+        });
+  }
+
+  private void printRatios(String ours, String theirs) {
+    List<String> lines = new ArrayList<>();
+    for (Timing timing : timings) {
+      timings.stream()
+          .filter(
+              other ->
+                  timing.contender().equals(ours)
+                      && other.contender().equals(theirs)
+                      && other.work().equals(timing.work()))
+          .forEach(
+              other ->
+                  lines.add(
+                      String.format(
+                          "%-29s %5.2fx", timing.work(), other.seconds() / timing.seconds())));
+    }
+    if (!lines.isEmpty()) {
+      System.out.printf(
+          "%nThe speed of %s, against %s%n%s%n", ours, theirs, String.join("\n", lines));
+    }
+  }
+}

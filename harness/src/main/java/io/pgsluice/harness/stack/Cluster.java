@@ -1,0 +1,13 @@
+package io.pgsluice.harness.stack;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What a stack's Connect cluster is like.
+ *
+ * @param plugins folders of plugins besides ours
+ */
+public record Cluster(int workers, boolean exactlyOnce, int heapMib, List<Path> plugins) {
+  public static final int SMALL_HEAP_MIB = 512;
+}
