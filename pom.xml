@@ -28,6 +28,8 @@
     <!-- The plugins compile against the oldest Kafka that they load on, and are tested on the newest. -->
     <kafka.api.version>3.9.2</kafka.api.version>
     <kafka.version>4.4.0</kafka.version>
+    <!-- Not managed here, which would change the Jackson of the stack's Kafka too. -->
+    <jackson.version>2.22.4</jackson.version>
   </properties>
   <dependencyManagement>
     <dependencies>
@@ -52,11 +54,6 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>1.7.36</version>
-      </dependency>
-      <dependency>
-        <groupId>com.fasterxml.jackson.core</groupId>
-        <artifactId>jackson-databind</artifactId>
-        <version>2.22.4</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
