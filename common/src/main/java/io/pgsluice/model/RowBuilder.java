@@ -37,12 +37,18 @@ public final class RowBuilder {
     next().put(other.bytes(), other.start(column), other.end(column) - other.start(column));
   }
 
+  public void dropLast() {
+    size--;
+    line.truncate(Math.max(0, starts[size] - 1));
+  }
+
   public Row build() {
     starts[size] = line.size() + 1;
     return Row.ofLine(line.array(), 0, line.size(), size).splitAt(starts);
   }
 
-  private ByteSink next() {
+  /** Starts a cell, to which the caller adds valid COPY text. */
+  public ByteSink next() {
     if (size > 0) {
       line.put('\t');
     }

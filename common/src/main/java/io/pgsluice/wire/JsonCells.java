@@ -15,7 +15,7 @@ final class JsonCells {
   private static final byte[] NULL = "null".getBytes(UTF_8);
 
   /** Every converter keeps a decimal this short, and writes one of this scale with no exponent. */
-  private static final int PLAIN_DECIMAL_LENGTH = 15;
+  static final int PLAIN_DECIMAL_LENGTH = 15;
 
   private static final int PLAIN_DECIMAL_SCALE = 6;
 

@@ -1,19 +1,12 @@
 package io.pgsluice.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Change;
-import io.pgsluice.model.Json;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.type.ValueCodec;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +22,7 @@ final class JsonEncoder implements RowEncoder {
   private final ValueCodec[] codecs;
   private final byte[][] names;
   private final byte[][] keyNames;
-  private final byte[][] envelopeNames;
-  private final byte[][] sourceNames;
-  private final List<String> origin;
+  private final byte[] origin;
   private ByteSink out = new ByteSink();
 
   /** What follows the rows, up to the stamp's sequence. Neighbouring records mostly share it. */
@@ -43,12 +34,9 @@ final class JsonEncoder implements RowEncoder {
     this.definition = definition;
     this.columns = Columns.of(definition);
     this.codecs = columns.codecs().toArray(ValueCodec[]::new);
-    this.names = names(columns.fields().stream());
-    this.keyNames = names(definition.key().stream().map(columns.fields()::get));
-    this.envelopeNames =
-        names(RowSchemas.envelope("e", Schema.STRING_SCHEMA).fields().stream().map(Field::name));
-    this.sourceNames = names(RowSchemas.SOURCE_SCHEMA.fields().stream().map(Field::name));
-    this.origin = List.of(prefix, definition.table().schema(), definition.table().name());
+    this.names = JsonNames.of(columns.fields().stream());
+    this.keyNames = JsonNames.of(definition.key().stream().map(columns.fields()::get));
+    this.origin = JsonNames.origin(prefix, definition.table());
   }
 
   @Override
@@ -74,16 +62,16 @@ final class JsonEncoder implements RowEncoder {
   public SchemaAndValue value(Envelope envelope) {
     Map<String, String> exactBefore = new HashMap<>();
     Map<String, String> exactAfter = new HashMap<>();
-    row(0, envelope.change().before(), exactBefore);
-    row(1, envelope.change().after(), exactAfter);
+    row(JsonNames.BEFORE, envelope.change().before(), exactBefore);
+    row(JsonNames.AFTER, envelope.change().after(), exactAfter);
     out.put(tail(envelope)).put(Long.toString(envelope.stamp().sequence())).put('"');
     JsonCells.put(
-        envelope.notes(columns.fields(), exactBefore, exactAfter), out.put(envelopeNames[6]));
+        envelope.notes(columns.fields(), exactBefore, exactAfter), out.put(JsonNames.NOTES));
     return finish();
   }
 
-  private void row(int field, @Nullable Row row, Map<String, String> exact) {
-    out.put(envelopeNames[field]);
+  private void row(byte[] name, @Nullable Row row, Map<String, String> exact) {
+    out.put(name);
     if (row == null) {
       JsonCells.put(null, out);
       return;
@@ -103,16 +91,13 @@ final class JsonEncoder implements RowEncoder {
         || tailOf.nowMillis() != envelope.nowMillis()
         || !tailOf.change().commit().equals(change.commit())
         || !tailOf.stamp().batch().equals(envelope.stamp().batch())) {
-      ByteSink text = new ByteSink().put(envelopeNames[2]);
-      for (int i = 0; i < origin.size(); i++) {
-        JsonCells.put(origin.get(i), text.put(sourceNames[i]));
-      }
-      JsonCells.put(change.commit().epochMillis(), text.put(sourceNames[3]));
-      JsonCells.put(envelope.xid(), text.put(sourceNames[4]));
-      JsonCells.put(change.commit().lsn().value(), text.put(sourceNames[5]));
-      JsonCells.put(change.op().code(), text.put('}').put(envelopeNames[3]));
-      JsonCells.put(envelope.nowMillis(), text.put(envelopeNames[4]));
-      tail = text.put(envelopeNames[5]).put('"').put(envelope.stamp().stem()).toArray();
+      ByteSink text = new ByteSink().put(origin);
+      JsonCells.put(change.commit().epochMillis(), text.put(JsonNames.COMMIT_MILLIS));
+      JsonCells.put(envelope.xid(), text.put(JsonNames.XID));
+      JsonCells.put(change.commit().lsn().value(), text.put(JsonNames.LSN));
+      JsonCells.put(change.op().code(), text.put('}').put(JsonNames.OP));
+      JsonCells.put(envelope.nowMillis(), text.put(JsonNames.SENT_MILLIS));
+      tail = text.put(JsonNames.STAMP).put('"').put(envelope.stamp().stem()).toArray();
       // Without its rows, which may be large.
       tailOf =
           Envelope.of(
@@ -130,15 +115,5 @@ final class JsonEncoder implements RowEncoder {
       out = new ByteSink();
     }
     return Conversion.bytes(bytes);
-  }
-
-  /** Each field's name, with the punctuation on both sides of it. */
-  private static byte[][] names(Stream<String> fields) {
-    byte[][] names =
-        fields.map(field -> ("," + Json.write(field) + ":").getBytes(UTF_8)).toArray(byte[][]::new);
-    if (names.length > 0) {
-      names[0][0] = '{';
-    }
-    return names;
   }
 }

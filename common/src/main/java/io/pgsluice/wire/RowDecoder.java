@@ -32,6 +32,10 @@ public final class RowDecoder {
     this.codecs = definition.columns().stream().map(ValueCodec::of).toList();
   }
 
+  public TableDefinition definition() {
+    return definition;
+  }
+
   /** Empty if the value is not a row record of ours. */
   public static Optional<Stamp> stamp(Object value) {
     return Fields.get(value, RowSchemas.STAMP) instanceof String text

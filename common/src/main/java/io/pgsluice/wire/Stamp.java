@@ -13,7 +13,12 @@ public record Stamp(String definition, BatchId batch, long sequence) {
 
   /** The text up to the sequence. */
   String stem() {
-    return VERSION + definition + ':' + batch.run() + ':' + batch.number() + ':';
+    return start(definition) + batch.run() + ':' + batch.number() + ':';
+  }
+
+  /** The text up to the run. */
+  static String start(String definition) {
+    return VERSION + definition + ':';
   }
 
   static Stamp parse(String text) {

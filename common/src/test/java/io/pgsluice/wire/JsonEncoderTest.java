@@ -17,6 +17,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -24,6 +25,7 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.statistics.Statistics;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.junit.jupiter.api.Test;
@@ -51,7 +53,7 @@ class JsonEncoderTest {
 
   private final RowEncoder own = Conversion.OWN.encoder("p", TABLE);
   private final RowEncoder structs = Conversion.CONVERTER.encoder("p", TABLE);
-  private final JsonValues reader = new JsonValues();
+  private final JsonShortcut shortcut = new JsonShortcut("p", TABLE);
   private final JsonConverter stock = new JsonConverter();
 
   JsonEncoderTest() {
@@ -104,7 +106,7 @@ class JsonEncoderTest {
     return Combinators.combine(cells).as(texts -> Row.of(texts.toArray(String[]::new)));
   }
 
-  @Property(seed = "1", tries = 500)
+  @Property(seed = "1", tries = 2000)
   void writesTheConvertersBytesAndReadsThemBack(
       @ForAll("rows") Row before,
       @ForAll("rows") Row after,
@@ -126,30 +128,45 @@ class JsonEncoderTest {
     assertThat((byte[]) own.key(after).value())
         .asString(UTF_8)
         .isEqualTo(converted(structs.key(after)));
-    assertThat(reader.read("t", written)).isEqualTo(stock.toConnectData("t", written).value());
+    Change decoded =
+        new RowDecoder(TABLE).decode(stock.toConnectData("t", written).value()).orElseThrow();
+    assertThat(new RowDecoder(TABLE).decode(JsonValues.read(written))).contains(decoded);
+    boolean noted = !new String(written, UTF_8).endsWith("null}");
+    assertThat(shortcut.read(written))
+        .isEqualTo(
+            noted
+                ? Optional.empty()
+                : Optional.of(new JsonShortcut.Stamped(envelope.stamp(), decoded)));
+    Statistics.label("noted")
+        .collect(noted)
+        .coverage(coverage -> coverage.check(false).count(count -> count > 100));
   }
 
   @Test
-  void readsObjectsWhoseFieldsChange() {
-    for (String json :
-        List.of(
-            "{\"a\":1,\"b\":{\"c\":2}}",
-            "{\"a\":1,\"b\":{\"c\":2}}",
-            "{\"a\":1}",
-            "{\"a\":1,\"ab\":[{\"x\":null},2]}",
-            "{\"ab\":1,\"a\":2}",
-            "{}",
-            "{ \"a\" : 1 , \"a\" : 2 }",
-            "{\"a\":3}")) {
-      assertThat(reader.read("t", json.getBytes(UTF_8)))
-          .isEqualTo(stock.toConnectData("t", json.getBytes(UTF_8)).value());
-    }
+  void shortcutLeavesAnotherDefinitionWithTheSameNamesAlone() {
+    TableDefinition numbers =
+        TableDefinition.of(
+            TABLE.table(), "t", List.of(new Column("v", 1082, -1, false)), List.of());
+    TableDefinition texts =
+        TableDefinition.of(TABLE.table(), "t", List.of(new Column("v", 25, -1, false)), List.of());
+    Change change = new Change(texts, Op.CREATE, null, Row.of("x"), new Commit(new Lsn(8), 7, 0));
+    byte[] written =
+        (byte[])
+            Conversion.OWN
+                .encoder("p", texts)
+                .value(Envelope.of(change, new Stamp(texts.id(), new BatchId("r", 1), 0), 5))
+                .value();
+
+    assertThat(new JsonShortcut("p", numbers).read(written)).isEmpty();
+    assertThat(new JsonShortcut("p", texts).read(written))
+        .map(JsonShortcut.Stamped::change)
+        .contains(change);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "secret", "{\"secret\":", "[\"secret\""})
   void refusesWhatIsNotJsonWithoutQuotingIt(String text) {
-    assertThatThrownBy(() -> reader.read("t", text.getBytes(UTF_8)))
+    assertThatThrownBy(() -> JsonValues.read(text.getBytes(UTF_8)))
         .hasMessageContaining("neither JSON")
         .hasMessageNotContaining("secret")
         .hasNoCause();

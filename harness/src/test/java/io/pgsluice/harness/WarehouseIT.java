@@ -55,6 +55,35 @@ class WarehouseIT {
   }
 
   @Test
+  void largeSliceOfEveryKindOfChangeEndsEqual() {
+    try (Replication replication =
+        TestStack.loaded(
+            """
+            create table t (k numeric primary key, n int, big text); alter table t alter big set storage external;
+            insert into t select g, 0, repeat(md5(g::text), 100) from generate_series(1, 1500) g\
+            """)) {
+      replication
+          .source()
+          .execute(
+              """
+              update t set n = 1 where k <= 300; update t set big = 'small' where k <= 100;
+              update t set k = -k where k between 301 and 600; insert into t select g, 2, 'again' from generate_series(301, 400) g;
+              update t set k = k + 0.0 where k between 601 and 700; delete from t where k > 1000;
+              insert into t select g, 3, 'new' from generate_series(2001, 2300) g; update t set n = 4 where k > 2200\
+              """);
+      replication.awaitEqual();
+      // Keys that the target holds as deleted rows, and a row that it has lost.
+      replication.target().execute("delete from t where k = 1");
+      replication
+          .source()
+          .execute(
+              "insert into t select g + 0.00, 5, 'back' from generate_series(1201, 1600) g; update"
+                  + " t set n = 6 where k between 1 and 300");
+      replication.awaitEqual();
+    }
+  }
+
+  @Test
   void hardDeletesRemoveRows() {
     try (Replication replication =
         TestStack.replication(

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -53,5 +54,17 @@ class SeedsTest {
                     ? changed.change().op().name()
                     : event.getClass().getSimpleName())
         .containsExactly(events.split(" ", -1));
+  }
+
+  @Test
+  void aValidRowRecordTakesTheShortcut() throws IOException {
+    assertThat(
+            RowRecordTarget.shortcut(Files.readAllBytes(SEEDS.resolve("RowRecord/update")))
+                .orElseThrow()
+                .change()
+                .newRow()
+                .copyOfCells())
+        .containsExactly(
+            "1", "é \"a\"\t\\", "12.50", "1.5E10", "t", "2022-01-08", "2024-05-06 05:08:09.1+00");
   }
 }

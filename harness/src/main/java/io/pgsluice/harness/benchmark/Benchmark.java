@@ -81,7 +81,8 @@ public final class Benchmark {
               System.out.println(timing.line());
             });
       }
-      if (latency) {
+      // A subscription's commits bear the source's times.
+      if (latency && !(contender instanceof Subscription)) {
         printLatency(track, contender);
         if (contender instanceof Sluice sluice) {
           printLatency(track, sluice.withoutInterval());

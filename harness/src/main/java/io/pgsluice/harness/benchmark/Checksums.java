@@ -9,7 +9,6 @@ import io.pgsluice.postgres.Sql;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -31,8 +30,7 @@ final class Checksums {
     this.wanted = tables.stream().map(table -> replication.source().text(sumSql(table))).toList();
   }
 
-  /** If the target is equal: when the last transaction that it took to get there committed. */
-  Optional<Instant> equalSince() {
+  boolean equal() {
     Session target = replication.target();
     String live =
         target.test("select true from pg_attribute where attname = '_sluice_deleted'")
@@ -40,29 +38,37 @@ final class Checksums {
             : "";
     try {
       return IntStream.range(0, tables.size())
-              .allMatch(i -> target.text(sumSql(tables.get(i)) + live).equals(wanted.get(i)))
-          ? tables.stream()
-              .map(table -> lastCommit(target, Sql.name(table.name())))
-              .max(Comparator.naturalOrder())
-          : Optional.empty();
+          .allMatch(i -> target.text(sumSql(tables.get(i)) + live).equals(wanted.get(i)));
     } catch (SluiceException e) {
       if (e.catalogMoved()) {
-        return Optional.empty();
+        return false;
       }
       throw e;
     }
   }
 
-  /** A table can be filled under another name, so its own entry in the catalog counts too. */
-  private static Instant lastCommit(Session target, String table) {
-    return target
-        .query(
-            "select max(pg_xact_commit_timestamp(writer)) from (select xmin from "
-                + table
-                + " union select xmin from pg_class where oid = ?::regclass) w (writer)",
-            row -> row.getTimestamp(1).toInstant(),
-            table)
-        .get(0);
+  /**
+   * When the target's rows were all there. A table can be filled under another name, so its entry
+   * in the catalog counts too.
+   */
+  Instant arrival(CommitLog commits) {
+    return tables.stream()
+        .map(table -> Sql.name(table.name()))
+        .flatMap(
+            table ->
+                replication
+                    .target()
+                    .query(
+                        "select writer::text::int8, pg_xact_commit_timestamp(writer) from (select"
+                            + " xmin from "
+                            + table
+                            + " union select xmin from pg_class where oid = ?::regclass) w (writer)"
+                            + " order by 2 desc limit 1",
+                        row -> commits.when(row.getLong(1), row.getTimestamp(2).toInstant()),
+                        table)
+                    .stream())
+        .max(Comparator.naturalOrder())
+        .orElseThrow();
   }
 
   private static String sumSql(CatalogTable table) {

@@ -33,8 +33,7 @@ final class Latency {
       replication.source().update("insert into pings values (?, clock_timestamp())", id);
     }
     Checksums checksums = new Checksums(replication);
-    replication.eventually(
-        () -> Verdict.require(checksums.equalSince().isPresent(), "Rows are missing"));
+    replication.eventually(() -> Verdict.require(checksums.equal(), "Rows are missing"));
     return replication
         .target()
         .text(

@@ -10,7 +10,6 @@ import io.pgsluice.harness.trial.Verdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -70,22 +69,24 @@ final class Track implements AutoCloseable {
     int collections = stack.kafka().worker().heapHistory().size();
     long stored = stack.kafka().storedBytes(replication.name() + ".");
     Supplier<Cpu> meter = meter();
-    Instant started = Instant.now();
-    begin.run();
-    Optional<Instant> equal;
     Cpu cpu;
-    do {
-      cpu = awaitLull(replication, meter);
-      equal = checksums.equalSince();
-      Verdict.require(
-          started.plus(PATIENCE).isAfter(Instant.now()),
-          "The target of " + contender.name() + " never became equal");
-    } while (equal.isEmpty());
+    Duration took;
+    try (CommitLog commits = new CommitLog(replication.newTargetSession())) {
+      Instant started = Instant.now();
+      begin.run();
+      do {
+        cpu = awaitLull(replication, meter);
+        Verdict.require(
+            started.plus(PATIENCE).isAfter(Instant.now()),
+            "The target of " + contender.name() + " never became equal");
+      } while (!checksums.equal());
+      took = Duration.between(started, checksums.arrival(commits));
+    }
     return new Timing(
         work,
         contender.name(),
         rows,
-        Duration.between(started, equal.get()).toMillis() / 1000.0,
+        took.toMillis() / 1000.0,
         cpu,
         stack.kafka().worker().heapHistory().stream()
             .skip(collections)

@@ -8,6 +8,7 @@ import io.pgsluice.model.TableDefinition;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reduces a run of changes to each key's last version. */
 public final class Collapse {
@@ -17,11 +18,18 @@ public final class Collapse {
    * @param origin the key under which the table holds the row's unchanged cells
    * @param bare whether it is a delete of a row that only the table has; {@code row} is then just
    *     the key
-   * @param created whether the source has just made the row, so that the table most likely lacks
-   *     its key
    */
   public record Version(
-      Row row, Key origin, long sequence, boolean deleted, boolean bare, boolean created) {}
+      Row row, Key origin, long sequence, boolean deleted, boolean bare, Story story) {}
+
+  /** What happened to a key on the way to its last version. */
+  public enum Story {
+    /** An insert, and maybe updates in place. */
+    CREATED,
+    /** Only updates in place. */
+    UPDATED,
+    OTHER
+  }
 
   private final TableDefinition definition;
   private final Map<Key, Version> versions = new LinkedHashMap<>();
@@ -42,27 +50,23 @@ public final class Collapse {
       versions.put(
           oldKey,
           earlier == null
-              ? new Version(definition.rowOf(oldKey), oldKey, at, true, true, false)
-              : new Version(earlier.row(), earlier.origin(), at, true, earlier.bare(), false));
+              ? new Version(definition.rowOf(oldKey), oldKey, at, true, true, Story.OTHER)
+              : new Version(
+                  earlier.row(), earlier.origin(), at, true, earlier.bare(), Story.OTHER));
     }
     if (change.op() != Op.DELETE) {
+      Story story = moved ? Story.OTHER : story(earlier, change);
       versions.put(
           moved ? change.newKey() : oldKey,
           earlier == null || earlier.deleted()
-              ? new Version(
-                  change.newRow(),
-                  oldKey,
-                  sequence,
-                  false,
-                  false,
-                  earlier == null && change.op() == Op.CREATE)
+              ? new Version(change.newRow(), oldKey, sequence, false, false, story)
               : new Version(
                   change.newRow().over(earlier.row()),
                   earlier.origin(),
                   sequence,
                   false,
                   false,
-                  earlier.created() && !moved));
+                  story));
     }
   }
 
@@ -75,5 +79,14 @@ public final class Collapse {
     versions.clear();
     weight = 0;
     return drained;
+  }
+
+  private static Story story(@Nullable Version earlier, Change inPlace) {
+    if (inPlace.op() == Op.UPDATE) {
+      return earlier == null ? Story.UPDATED : earlier.story();
+    }
+    return earlier == null && inPlace.op() == Op.CREATE && !inPlace.newRow().partial()
+        ? Story.CREATED
+        : Story.OTHER;
   }
 }

@@ -1,7 +1,5 @@
 package io.pgsluice.sink.apply;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgsluice.model.Op;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.layout.TargetTable;
@@ -10,17 +8,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Merges changes into a keyed table. */
+/**
+ * Merges changes into a keyed table. An upsert does for all, and a large slice's plain inserts and
+ * updates go quicker ways.
+ */
 public final class KeyedWriter implements TableWriter {
   private static final long SLICE_WEIGHT = 8 << 20;
 
-  /** From this many new rows on, a look for their keys and a COPY beat an upsert. */
-  private static final int LEAST_COPIED = 200;
+  /** Below this, one statement beats several. */
+  private static final int LARGE_SLICE = 200;
 
   private final Session session;
   private final TargetTable table;
   private final boolean soft;
   private final Collapse collapse;
+  private String run = "";
 
   public KeyedWriter(Session session, TargetTable table, boolean soft) {
     this.session = session;
@@ -31,8 +33,12 @@ public final class KeyedWriter implements TableWriter {
 
   @Override
   public void write(Entry entry, long sequence) {
-    if (entry.op() == Op.TRUNCATE) {
+    // Another run may have the other record format, which spells a float key differently.
+    if (entry.op() == Op.TRUNCATE || !run.equals(entry.segment().batch().run())) {
       flush();
+      run = entry.segment().batch().run();
+    }
+    if (entry.op() == Op.TRUNCATE) {
       Truncation.apply(session, table, soft, sequence);
       return;
     }
@@ -45,30 +51,39 @@ public final class KeyedWriter implements TableWriter {
   @Override
   public void flush() {
     List<Collapse.Version> versions = collapse.drain();
-    Map<Boolean, List<Collapse.Version>> byNovelty =
-        versions.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    version -> version.created() && !version.row().partial()));
-    List<Collapse.Version> created = requireNonNull(byNovelty.get(true));
-    if (created.size() < LEAST_COPIED) {
-      merge(versions);
+    if (versions.size() < LARGE_SLICE) {
+      upsert(versions);
       return;
     }
-    // The others first: they may free a key, or take unchanged cells from a row that is replaced.
-    merge(requireNonNull(byNovelty.get(false)));
-    if (new Merge(table, soft, created).meetsRows(session)) {
-      merge(created);
-    } else {
-      Appender appender = new Appender(session, table);
-      created.forEach(version -> appender.add(version.row(), version.sequence()));
-      appender.flush();
+    Map<Collapse.Story, List<Collapse.Version>> byStory =
+        versions.stream().collect(Collectors.groupingBy(Collapse.Version::story));
+    // First, since they may free a key, or take unchanged cells from a row that is replaced.
+    upsert(byStory.getOrDefault(Collapse.Story.OTHER, List.of()));
+    update(byStory.getOrDefault(Collapse.Story.UPDATED, List.of()));
+    insert(byStory.getOrDefault(Collapse.Story.CREATED, List.of()));
+  }
+
+  private void upsert(List<Collapse.Version> versions) {
+    if (!versions.isEmpty()) {
+      new Merge(table, soft, versions).upsert(session);
     }
   }
 
-  private void merge(List<Collapse.Version> versions) {
-    if (!versions.isEmpty()) {
-      new Merge(table, soft, versions).run(session);
+  /** A shadow lacks the rows that are yet to be read. */
+  private void update(List<Collapse.Version> versions) {
+    if (!versions.isEmpty() && new Merge(table, soft, versions).update(session) < versions.size()) {
+      upsert(versions);
     }
+  }
+
+  /** The table may have a key as a deleted row, or from a read. */
+  private void insert(List<Collapse.Version> versions) {
+    if (versions.size() < LARGE_SLICE || new Merge(table, soft, versions).meetsRows(session)) {
+      upsert(versions);
+      return;
+    }
+    Appender appender = new Appender(session, table);
+    versions.forEach(version -> appender.add(version.row(), version.sequence()));
+    appender.flush();
   }
 }

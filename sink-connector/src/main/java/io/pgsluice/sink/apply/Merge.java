@@ -1,5 +1,7 @@
 package io.pgsluice.sink.apply;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,21 +51,37 @@ final class Merge {
         arrays.toArray());
   }
 
-  void run(Session session) {
-    int columns = definition.columns().size();
-    give("seq", "int8", "", versions.stream().mapToLong(Collapse.Version::sequence).toArray());
+  /** Takes rows that kept their keys, and returns how many of them the table has. */
+  long update(Session session) {
+    BitSet unchanged = giveRows();
+    String key = Sql.list(definition.key(), i -> "v.c" + i);
+    String values =
+        IntStream.range(0, definition.columns().size())
+            .filter(i -> !definition.key().contains(i))
+            .mapToObj(i -> ", " + table.column(i) + " = " + value(i, unchanged, "t."))
+            .collect(joining());
+    // In key order, which keeps the index's pages at hand.
+    return session.update(
+        "update "
+            + table.sql()
+            + " t set _sluice_seq = v.seq, _sluice_deleted = false"
+            + values
+            + " from (select * from (select "
+            + given
+            + ") v order by "
+            + key
+            + ") v where ("
+            + table.key("t.")
+            + ") = ("
+            + key
+            + ")",
+        arrays.toArray());
+  }
+
+  void upsert(Session session) {
     give("deleted", "bool", "", flags(Collapse.Version::deleted));
     give("removed", "bool", "", flags(this::removed));
-    for (int i = 0; i < columns; i++) {
-      int column = i;
-      boolean inKey = definition.key().contains(i);
-      giveCells(
-          "c" + i, i, version -> inKey || !removed(version) ? version.row().cell(column) : null);
-    }
-    BitSet unchanged = new BitSet();
-    versions.stream()
-        .filter(this::partial)
-        .forEach(version -> unchanged.or(version.row().unchangedColumns()));
+    BitSet unchanged = giveRows();
     String origin = unchanged.isEmpty() ? "" : giveOrigins();
     String key = Sql.list(definition.key(), i -> "v.c" + i);
     // DISTINCT ON, since keys that differ as text can be equal, as 1.0 and 1.00 are.
@@ -86,18 +105,7 @@ final class Merge {
             + " as t ("
             + String.join(", ", table.allColumns())
             + ") select v.seq, v.deleted, "
-            + Sql.list(
-                columns,
-                i ->
-                    unchanged.get(i)
-                        ? "case when "
-                            + i
-                            + " = any (v.unchanged) then o."
-                            + table.column(i)
-                            + " else v.c"
-                            + i
-                            + " end"
-                        : "v.c" + i)
+            + Sql.list(definition.columns().size(), i -> value(i, unchanged, "o."))
             + " from latest v"
             + origin
             + " where not v.removed"
@@ -105,13 +113,44 @@ final class Merge {
     session.update(sql, arrays.toArray());
   }
 
+  /** Returns the columns that are unchanged in any of them. */
+  private BitSet giveRows() {
+    give("seq", "int8", "", versions.stream().mapToLong(Collapse.Version::sequence).toArray());
+    for (int i = 0; i < definition.columns().size(); i++) {
+      int column = i;
+      boolean inKey = definition.key().contains(i);
+      giveCells(
+          "c" + i, i, version -> inKey || !removed(version) ? version.row().cell(column) : null);
+    }
+    BitSet unchanged = new BitSet();
+    versions.stream()
+        .filter(this::partial)
+        .forEach(version -> unchanged.or(version.row().unchangedColumns()));
+    if (!unchanged.isEmpty()) {
+      give(
+          "unchanged",
+          "text",
+          "::int[]",
+          texts(version -> partial(version) ? version.row().unchangedColumns().toString() : null));
+    }
+    return unchanged;
+  }
+
+  private String value(int column, BitSet unchanged, String holder) {
+    return unchanged.get(column)
+        ? "case when "
+            + column
+            + " = any (v.unchanged) then "
+            + holder
+            + table.column(column)
+            + " else v.c"
+            + column
+            + " end"
+        : "v.c" + column;
+  }
+
   /** Returns the join that finds the rows that hold the unchanged cells. */
   private String giveOrigins() {
-    give(
-        "unchanged",
-        "text",
-        "::int[]",
-        texts(version -> partial(version) ? version.row().unchangedColumns().toString() : null));
     for (int k = 0; k < definition.key().size(); k++) {
       int part = k;
       giveCells(

@@ -8,6 +8,7 @@ import io.pgsluice.sink.stage.StageWriter;
 import io.pgsluice.wire.ControlRecords;
 import io.pgsluice.wire.Conversion;
 import io.pgsluice.wire.Frame;
+import io.pgsluice.wire.JsonShortcut;
 import io.pgsluice.wire.JsonValues;
 import io.pgsluice.wire.RowDecoder;
 import io.pgsluice.wire.Stamp;
@@ -24,8 +25,11 @@ final class RecordReader {
   private final SinkConfig config;
   private final StageWriter stage;
   private final boolean takesBytes;
-  private final JsonValues json = new JsonValues();
+
   private final Map<String, RowDecoder> decoders = new HashMap<>();
+
+  /** For the definition of each topic's latest row. */
+  private final Map<String, JsonShortcut> shortcuts = new HashMap<>();
 
   RecordReader(SinkConfig config, StageWriter stage) {
     this.config = config;
@@ -42,7 +46,14 @@ final class RecordReader {
         if (Frame.marks(bytes)) {
           return read(Frame.read(bytes), partition, offset, load);
         }
-        value = json.read(partition.topic(), bytes);
+        JsonShortcut shortcut = shortcuts.get(partition.topic());
+        Optional<JsonShortcut.Stamped> row =
+            shortcut == null ? Optional.empty() : shortcut.read(bytes);
+        if (row.isPresent()) {
+          load.addRow(partition, offset, row.get().stamp(), Optional.of(row.get().change()));
+          return Optional.empty();
+        }
+        value = JsonValues.read(bytes);
       }
       return value == null ? Optional.empty() : read(value, partition, offset, load);
     } catch (SluiceException e) {
@@ -91,6 +102,11 @@ final class RecordReader {
       return Optional.of(stamp.definition());
     }
     load.addRow(partition, offset, stamp, decoder.decode(value));
+    JsonShortcut shortcut = shortcuts.get(partition.topic());
+    if (takesBytes && (shortcut == null || !shortcut.reads(stamp.definition()))) {
+      shortcuts.put(
+          partition.topic(), new JsonShortcut(RowDecoder.prefix(value), decoder.definition()));
+    }
     return Optional.empty();
   }
 
