@@ -19,6 +19,7 @@ public final class Catalog {
       order by c.oid\
       """;
 
+  /** The limit keeps the planner from scanning all types for each column. */
   private static final String DESCRIBE =
       """
       with recursive tree (root, oid) as (
@@ -62,7 +63,7 @@ public final class Catalog {
             with recursive chain as (
               select oid, atttypmod as modifier, typelem as element, typbasetype, typtypmod from pg_type where oid = atttypid
               union all
-              select t.oid, chain.typtypmod, t.typelem, t.typbasetype, t.typtypmod from chain join pg_type t on t.oid = chain.typbasetype)
+              select t.oid, chain.typtypmod, t.typelem, t.typbasetype, t.typtypmod from chain, lateral (select * from pg_type where oid = chain.typbasetype limit 1) t)
             select * from chain where typbasetype = 0) base
           where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum))
       from member join pg_class c on c.oid = member.oid left join leaves using (root)

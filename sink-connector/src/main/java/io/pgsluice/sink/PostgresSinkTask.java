@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * given.
  */
 public final class PostgresSinkTask extends SinkTask {
-  private static final long IDLE_POLL_MILLIS = 250;
+  private static final long IDLE_POLL_MILLIS = 1000;
   private static final long RESTLESS_POLL_MILLIS = 20;
 
   private record Started(SinkConfig config, SessionHolder target, Intake intake, Retries retries) {}

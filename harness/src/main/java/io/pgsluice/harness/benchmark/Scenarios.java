@@ -18,8 +18,15 @@ record Scenarios(long size) {
       from generate_series(1, 240) f)\
       """;
 
-  /** One table, whose first columns come from the row's number {@code g}. */
-  private record Shape(String columns, String key, String keyValues, String values) {
+  /**
+   * One table, whose values come from the row's number {@code g}. An update also sets {@code
+   * change}.
+   */
+  private record Shape(String columns, String key, String keyValues, String values, String change) {
+    Shape(String columns, String key, String keyValues, String values) {
+      this(columns, key, keyValues, values, "");
+    }
+
     String create(String table) {
       return "create table "
           + table
@@ -58,7 +65,17 @@ record Scenarios(long size) {
     return List.of(
         sales(),
         mixed("wide", wide(), size / 10, ""),
-        mixed("documents", new Shape("id bigint, body jsonb", "id", "g", DOCUMENT), size / 50, ""),
+        // Debezium cannot carry an update that leaves a document as it is.
+        mixed(
+            "documents",
+            new Shape(
+                "id bigint, body jsonb",
+                "id",
+                "g",
+                DOCUMENT,
+                ", body = body || jsonb_build_object('seen', t)"),
+            size / 25,
+            ""),
         mixed(
             "uuid-key",
             new Shape("id uuid, " + SALE_COLUMNS, "id", "md5(g::text)::uuid", SALE_VALUES),
@@ -118,6 +135,7 @@ record Scenarios(long size) {
             rows / 20,
             shape.insert("items", added + " + 1", added + " + 10")
                 + "update items set version = version + 1"
+                + shape.change()
                 + shape.scattered(8, rows)
                 + deleted),
         rows / 20 * 20);
@@ -171,7 +189,7 @@ record Scenarios(long size) {
 
   private static Shape wide() {
     List<String> types =
-        List.of("int", "text", "numeric(10,2)", "timestamptz", "boolean", "float8", "date");
+        List.of("int", "text", "numeric(10,2)", "timestamptz", "boolean", "float8", "bigint");
     List<String> values =
         List.of(
             "g * 7 % 1000 + #",
@@ -180,7 +198,7 @@ record Scenarios(long size) {
             "now() - (g + #) * interval '1 s'",
             "(g + #) % 3 = 0",
             "g / (# + 7.0)",
-            "current_date - (g % 999 + #)::int");
+            "g * 1000003 + #");
     return new Shape(
         "id bigint, " + Sql.list(98, i -> "c" + i + " " + types.get(i % types.size())),
         "id",

@@ -16,6 +16,13 @@ public final class TargetSessions {
       "reset search_path; set lock_timeout = '5s'; set plan_cache_mode = force_custom_plan; set"
           + " work_mem = '32MB'; set idle_in_transaction_session_timeout = ";
 
+  /** Postgres' own default, pglz, takes most of the time that large values need. */
+  private static final String PREFER_LZ4 =
+      """
+      select set_config(name, 'lz4', false) from pg_catalog.pg_settings
+      where name = 'default_toast_compression' and source = 'default' and 'lz4' = any (enumvals)\
+      """;
+
   private TargetSessions() {}
 
   public static SessionHolder holder(SinkConfig config) {
@@ -28,6 +35,7 @@ public final class TargetSessions {
           // A session is opened anew after each lock timeout.
           group.endSilent(session, dsn.timeout());
           session.execute(SETUP + dsn.timeout().toMillis());
+          session.execute(PREFER_LZ4);
           Ledger.ensure(session);
           session.execute(Planner.byIndexSql("session"));
         });

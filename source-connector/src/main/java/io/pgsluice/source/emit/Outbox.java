@@ -73,7 +73,7 @@ public final class Outbox {
   private final Map<String, String> source;
   private final String controlTopic;
   private final Conversion conversion;
-  private final Deque<Outgoing> records = new ArrayDeque<>();
+  private final TopicQueues records = new TopicQueues();
   private final Deque<Closed> barriers = new ArrayDeque<>();
   private final Checkpoints checkpoints = new Checkpoints();
   private Map<String, ?> carried = checkpoints.offset();
@@ -99,8 +99,8 @@ public final class Outbox {
     for (Outgoing record : added) {
       record.tally().expect(record.weight());
       inFlight += record.weight();
+      records.add(record);
     }
-    records.addAll(added);
     notifyAll();
   }
 
@@ -118,8 +118,7 @@ public final class Outbox {
 
   /** Drops what a failed run left. */
   public synchronized void begin(String run, ResumePoint start) {
-    records.forEach(record -> inFlight -= record.weight());
-    records.clear();
+    records.take(Integer.MAX_VALUE, record -> inFlight -= record.weight());
     barriers.forEach(closed -> inFlight -= closed.weight());
     barriers.clear();
     checkpoints.begin(run, start);
@@ -150,9 +149,7 @@ public final class Outbox {
       polled.add(barrier);
     }
     warnIfStalled();
-    while (!records.isEmpty() && polled.size() < MOST_PER_POLL) {
-      polled.add(new Tracked(source, offset, records.remove()));
-    }
+    records.take(MOST_PER_POLL, record -> polled.add(new Tracked(source, offset, record)));
     // Connect stores no offset without a record.
     if (polled.isEmpty() && !offset.equals(carried)) {
       polled.add(new SourceRecord(source, offset, controlTopic, 0, null, null));

@@ -127,6 +127,10 @@ final class OpenBatch {
     return withRows.isEmpty() && steps.isEmpty() && notices.isEmpty();
   }
 
+  int tables() {
+    return withRows.size();
+  }
+
   long changes() {
     return changes;
   }

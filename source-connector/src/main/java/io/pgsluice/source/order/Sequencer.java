@@ -35,6 +35,7 @@ public final class Sequencer {
 
   private static final int LIGHT_BATCH_CHANGES = 64;
   private static final long BATCH_MILLIS = 50;
+  private static final long LONGEST_BATCH_MILLIS = 200;
   private static final long HEARTBEAT_MILLIS = 10_000;
   private static final long REMINDER_MILLIS = 600_000;
 
@@ -139,7 +140,11 @@ public final class Sequencer {
     advanceReads();
     busy.stream().filter(TrackedTable::forgettable).forEach(table -> tables.remove(table.name()));
     busy.removeIf(TrackedTable::atRest);
-    long length = batch.changes() < LIGHT_BATCH_CHANGES ? LIGHT_BATCH_MILLIS : BATCH_MILLIS;
+    // Both ends pay for each table of each batch.
+    long length =
+        batch.changes() < LIGHT_BATCH_CHANGES
+            ? LIGHT_BATCH_MILLIS
+            : Math.min(LONGEST_BATCH_MILLIS, BATCH_MILLIS + batch.tables());
     if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : length)) {
       closeBatch();
     }

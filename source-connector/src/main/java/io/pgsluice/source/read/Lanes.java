@@ -32,8 +32,15 @@ import java.util.stream.Stream;
 
 /** The connections on which tables are read. */
 public final class Lanes implements TableReader, AutoCloseable {
+  /**
+   * Each chunk describes its table, which must be neither planned anew nor a scan of the catalog.
+   */
   private static final String SETUP =
-      "set lock_timeout = '500ms'; set enable_sort = off; set max_parallel_workers_per_gather = 0";
+      """
+      set lock_timeout = '500ms'; set enable_sort = off; set max_parallel_workers_per_gather = 0;
+      set plan_cache_mode = force_generic_plan; set enable_hashjoin = off; set enable_mergejoin = off\
+      """;
+
   private static final long PIECE_WEIGHT = 2 << 20;
 
   private final List<SessionHolder> holders;

@@ -43,7 +43,13 @@ import org.jspecify.annotations.Nullable;
 /** One unbroken pass over the log, with its connections and helper threads. Any failure ends it. */
 final class Run implements AutoCloseable {
   private static final long IDLE_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final long IDLE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /**
+   * The driver cannot wait for the log, so an idle run pauses for this part of the time that it has
+   * been idle.
+   */
+  private static final int IDLE_PER_PAUSE = 100;
 
   private final String id =
       HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits(), 12);
@@ -176,7 +182,8 @@ final class Run implements AutoCloseable {
       if (!events.isEmpty() || !sequencer.idle()) {
         lastActive = System.nanoTime();
       } else if (System.nanoTime() - lastActive > IDLE_AFTER_NANOS) {
-        LockSupport.parkNanos(IDLE_PAUSE_NANOS);
+        LockSupport.parkNanos(
+            Math.min(LONGEST_PAUSE_NANOS, (System.nanoTime() - lastActive) / IDLE_PER_PAUSE));
       }
     }
     throw SluiceException.retriable("The task is stopping");
