@@ -95,15 +95,29 @@ public final class ByteSink {
     size = 0;
   }
 
-  public void truncate(int shorter) {
-    size = shorter;
+  /**
+   * The backing array, with room for this many bytes past {@link #size}. {@link #resize} takes them
+   * in.
+   */
+  public byte[] room(int length) {
+    if (bytes.length - size < length) {
+      grow(length);
+    }
+    return bytes;
+  }
+
+  public void resize(int newSize) {
+    size = newSize;
   }
 
   private int claim(int length) {
-    if (bytes.length - size < length) {
-      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size + 256, length), size + size / 2));
-    }
+    room(length);
     size += length;
     return size - length;
+  }
+
+  /** Apart, so that the compiler leaves it out of every caller. */
+  private void grow(int length) {
+    bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size + 256, length), size + size / 2));
   }
 }

@@ -39,7 +39,7 @@ public final class RowBuilder {
 
   public void dropLast() {
     size--;
-    line.truncate(Math.max(0, starts[size] - 1));
+    line.resize(Math.max(0, starts[size] - 1));
   }
 
   public Row build() {

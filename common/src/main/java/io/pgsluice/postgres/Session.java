@@ -95,7 +95,8 @@ public final class Session implements AutoCloseable {
   }
 
   public static Session open(Dsn dsn) {
-    return open(dsn, Map.of());
+    // Whatever the DSN says, since a TextArray has no other form.
+    return open(dsn, Map.of("binaryTransferEnable", "TEXT_ARRAY"));
   }
 
   public static Session openForReplication(Dsn dsn, String applicationName) {
@@ -116,7 +117,7 @@ public final class Session implements AutoCloseable {
     try {
       session.watch.start();
       session.backend = session.askBackend();
-      if (required.isEmpty()) {
+      if (!required.containsKey("replication")) {
         Poolers.refuseSharedBackends(session, dsn);
       }
       session.execute(PIN_SETTINGS);

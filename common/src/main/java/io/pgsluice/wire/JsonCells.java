@@ -71,23 +71,27 @@ final class JsonCells {
    * bytes too.
    */
   private static boolean putString(byte[] text, int start, int end, boolean escaped, ByteSink out) {
-    int mark = out.size();
-    out.put('"');
-    int from = start;
+    // Byte by byte: a JSON document has too many quotes for copying the stretches between them.
+    byte[] json = out.room(Math.addExact(Math.multiplyExact(2, end - start), 2));
+    int size = out.size();
+    json[size++] = '"';
     for (int at = start; at < end; at++) {
       byte b = text[at];
-      if (b > '"' && b != '\\') {
-        continue;
-      }
-      if (b == '"' || (b == '\\' && !escaped)) {
-        out.put(text, from, at - from).put('\\');
-        from = at;
-      } else if (b == '\\' ? text[++at] == 'v' : b < ' ' && b >= (byte) 0xF0) {
-        out.truncate(mark);
+      if (b == '"' || b == '\\') {
+        json[size++] = '\\';
+        if (b == '\\' && escaped) {
+          b = text[++at];
+          if (b == 'v') {
+            return false;
+          }
+        }
+      } else if (b < ' ' && b >= (byte) 0xF0) {
         return false;
       }
+      json[size++] = b;
     }
-    out.put(text, from, end - from).put('"');
+    json[size++] = '"';
+    out.resize(size);
     return true;
   }
 }

@@ -102,28 +102,32 @@ final class JsonScanner {
       return false;
     }
     ByteSink out = row.next();
-    int start = at;
-    int from = at;
-    boolean ascii = true;
+    byte[] line = out.room(json.length - at);
+    int size = out.size();
+    int bits = 0;
     for (int i = at; i < json.length - 1; i++) {
       byte b = json[i];
-      if (b > '"' && b != '\\') {
-        continue;
-      }
       if (b == '"') {
-        if (!ascii && !CopyText.valid(json, start, i)) {
+        if (bits < 0 && !CopyText.valid(json, at, i)) {
           break;
         }
-        out.put(json, from, i - from);
+        out.resize(size);
         at = i + 1;
         return true;
-      } else if (b == '\\' && json[i + 1] == '"') {
-        out.put(json, from, i - from);
-        from = ++i;
-      } else if (b == '\\' ? COPY_ESCAPES.indexOf(json[++i]) < 0 : b >= 0 && b < ' ') {
+      }
+      if (b == '\\') {
+        b = json[++i];
+        if (b != '"') {
+          if (COPY_ESCAPES.indexOf(b) < 0) {
+            break;
+          }
+          line[size++] = '\\';
+        }
+      } else if (b >= 0 && b < ' ') {
         break;
       }
-      ascii &= b >= 0;
+      line[size++] = b;
+      bits |= b;
     }
     row.dropLast();
     return false;

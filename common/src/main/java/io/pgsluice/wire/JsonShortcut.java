@@ -27,7 +27,6 @@ public final class JsonShortcut {
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Tail(byte[] bytes, Op op, Commit commit, BatchId batch) {}
 
-  private static final int MOST_EXPECTED_BYTES = 64 << 10;
   private static final byte[] ENDING =
       new ByteSink().put('"').put(JsonNames.NOTES).put("null}").toArray();
 
@@ -74,7 +73,7 @@ public final class JsonShortcut {
         return null;
       }
       if (!json.skipNull()) {
-        rows[i] = row(json, Math.min(MOST_EXPECTED_BYTES, end - json.position()));
+        rows[i] = row(json, record.length - json.position());
         if (rows[i] == null) {
           return null;
         }

@@ -1,34 +1,30 @@
 package io.pgsluice.harness.benchmark;
 
-import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.trial.Options;
 import io.pgsluice.harness.trial.Verdict;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What {@code bin/pgsluice benchmark} runs. */
 public final class Benchmark {
   private static final List<String> CONTENDERS = List.of("native", "debezium", "row", "packed");
   private static final long WARM_UP_ROWS = 200_000;
-  private static final Duration IDLE = Duration.ofSeconds(30);
 
   private final List<Scenario> scenarios;
-  private final boolean latency;
+  private final List<String> only;
   private final List<Timing> timings = new ArrayList<>();
 
-  private Benchmark(List<Scenario> scenarios, boolean latency) {
+  private Benchmark(List<Scenario> scenarios, List<String> only) {
     this.scenarios = scenarios;
-    this.latency = latency;
+    this.only = only;
   }
 
   public static void main(String[] arguments) {
     List<String> names =
-        Stream.concat(new Scenarios(1).all().stream(), Stream.of(Latency.SCENARIO))
+        Stream.concat(new Scenarios(1).all().stream(), Stream.of(Latency.SCENARIO, Idle.SCENARIO))
             .map(Scenario::name)
             .toList();
     Options options =
@@ -41,12 +37,11 @@ public final class Benchmark {
                 + "]");
     Scenarios sized = new Scenarios(Math.max(1000, options.number("--rows", 500_000)));
     List<String> with = options.choices("--with", CONTENDERS, List.of("native", "row", "packed"));
-    List<String> only = options.choices("--only", names, names);
+    List<String> only = options.choices("--only", names, names.subList(0, names.size() - 1));
     options.refuseOthers();
     Benchmark benchmark =
         new Benchmark(
-            sized.all().stream().filter(scenario -> only.contains(scenario.name())).toList(),
-            only.contains(Latency.SCENARIO.name()));
+            sized.all().stream().filter(scenario -> only.contains(scenario.name())).toList(), only);
     Verdict.exitWith(() -> benchmark.run(with));
   }
 
@@ -82,11 +77,15 @@ public final class Benchmark {
             });
       }
       // A subscription's commits bear the source's times.
-      if (latency && !(contender instanceof Subscription)) {
+      if (only.contains(Latency.SCENARIO.name()) && !(contender instanceof Subscription)) {
         printLatency(track, contender);
         if (contender instanceof Sluice sluice) {
           printLatency(track, sluice.withoutInterval());
         }
+      }
+      if (only.contains(Idle.SCENARIO.name())) {
+        System.out.printf(
+            "%-29s %s: %s%n", "idle", contender.name(), Idle.measure(track, contender));
       }
     }
   }
@@ -121,32 +120,7 @@ public final class Benchmark {
                   replication,
                   scenario.changes(),
                   () -> contender.release(replication)));
-          if (scenario.name().equals(Scenarios.MANY_TABLES)) {
-            printIdle(track, contender, replication);
-          }
         });
-  }
-
-  private static void printIdle(Track track, Contender contender, Replication replication) {
-    idle(replication);
-    Supplier<Cpu> meter = track.meter();
-    idle(replication);
-    Cpu cpu = meter.get();
-    double percent = 100.0 / IDLE.toSeconds();
-    System.out.printf(
-        "%-29s %-9s %% of a core: source %.1f, worker %.1f, broker %.1f, target %.1f%n",
-        "many-tables idle",
-        contender.name(),
-        cpu.source() * percent,
-        cpu.worker() * percent,
-        cpu.broker() * percent,
-        cpu.target() * percent);
-  }
-
-  /** Asks nothing of the stack meanwhile. */
-  private static void idle(Replication replication) {
-    replication.source().text("select pg_sleep(?)::text", IDLE.toSeconds());
-    replication.checkRunning();
   }
 
   private static void printLatency(Track track, Contender contender) {

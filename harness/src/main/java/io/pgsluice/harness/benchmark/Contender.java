@@ -10,7 +10,7 @@ interface Contender {
 
   /** The cluster that it runs on. */
   default Cluster cluster() {
-    return new Cluster(1, false, Cluster.SMALL_HEAP_MIB, List.of());
+    return new Cluster(1, false, false, Cluster.SMALL_HEAP_MIB, List.of());
   }
 
   /** Starts copying. */

@@ -41,7 +41,7 @@ final class Debezium implements Contender {
             CONVERTER);
       }
     }
-    return new Cluster(1, false, HEAP_MIB, List.of(plugins));
+    return new Cluster(1, false, false, HEAP_MIB, List.of(plugins));
   }
 
   @Override
@@ -77,7 +77,7 @@ final class Debezium implements Contender {
                 replication.name(),
                 Postgres.PASSWORD,
                 // The producer keeps a batch for each topic.
-                scenario.name().equals(Scenarios.MANY_TABLES) ? 32 << 10 : 512 << 10));
+                scenario.manyTables() ? 32 << 10 : 512 << 10));
     configure(
         replication.sinkConfig(),
         """

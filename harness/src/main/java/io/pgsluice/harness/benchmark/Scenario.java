@@ -14,4 +14,8 @@ record Scenario(
     long rows,
     String onTarget,
     String backlog,
-    long changes) {}
+    long changes) {
+  boolean manyTables() {
+    return tables.lastIndexOf("create table") > 0;
+  }
+}

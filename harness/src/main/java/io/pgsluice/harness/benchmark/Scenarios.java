@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 
 /** The workloads, sized from the rows of the first. */
 record Scenarios(long size) {
-  static final String MANY_TABLES = "many-tables";
 
   private static final int TABLES = 500;
   private static final String DOCUMENT =
@@ -110,7 +109,7 @@ record Scenarios(long size) {
             transactions(size / 2, SALES.insert("items", "t + 2", "t + 2")),
             size / 2),
         keyless(),
-        manyTables(),
+        manyTables("many-tables"),
         changing("start-up", 1, "update items set version = 1", 1));
   }
 
@@ -168,11 +167,11 @@ record Scenarios(long size) {
         size / 20 * 20);
   }
 
-  private Scenario manyTables() {
+  Scenario manyTables(String name) {
     long rows = Math.max(1, size / 5 / TABLES);
     String update = "update items%s set version = version + 1 where id = %s";
     return new Scenario(
-        MANY_TABLES,
+        name,
         true,
         IntStream.range(0, TABLES).mapToObj(i -> SALES.create("items" + i)).collect(joining()),
         IntStream.range(0, TABLES)

@@ -33,7 +33,7 @@ public final class Stack implements AutoCloseable {
   }
 
   public static Stack start(int workers, boolean exactlyOnce) {
-    return start(new Cluster(workers, exactlyOnce, Cluster.SMALL_HEAP_MIB, List.of()));
+    return start(new Cluster(workers, exactlyOnce, true, Cluster.SMALL_HEAP_MIB, List.of()));
   }
 
   public static Stack start(Cluster cluster) {

@@ -11,6 +11,16 @@ import java.util.List;
 
 /** A distributed Connect worker with the plugin. */
 public final class Worker {
+  private static final String HASTE =
+"""
+offset.flush.interval.ms=1000
+scheduled.rebalance.max.delay.ms=0
+session.timeout.ms=6000
+heartbeat.interval.ms=500
+consumer.session.timeout.ms=6000
+consumer.heartbeat.interval.ms=500
+""";
+
   private final Jvms jvms;
   private final Path folder;
   private final String name;
@@ -48,18 +58,14 @@ public final class Worker {
         status.storage.topic=connect-status
         status.storage.replication.factor=1
         status.storage.partitions=1
-        offset.flush.interval.ms=1000
-        scheduled.rebalance.max.delay.ms=0
-        session.timeout.ms=6000
-        heartbeat.interval.ms=500
-        consumer.session.timeout.ms=6000
-        consumer.heartbeat.interval.ms=500
+        %s
         """
             .formatted(
                 bootstrap,
                 connect.uri(),
                 exactlyOnce ? "enabled" : "disabled",
-                cluster.plugins().stream().map(path -> "," + path).collect(joining())));
+                cluster.plugins().stream().map(path -> "," + path).collect(joining()),
+                cluster.hasty() ? HASTE : ""));
   }
 
   public void start() {

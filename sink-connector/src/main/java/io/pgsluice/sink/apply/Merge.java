@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.postgres.TextArray;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.type.BuiltinTypes;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class Merge {
 
   /** Whether the table has a row, deleted or not, with one of the keys. */
   boolean meetsRows(Session session) {
-    definition.key().forEach(i -> giveCells("c" + i, i, version -> version.row().cell(i)));
+    definition.key().forEach(i -> giveCells("c" + i, i, cells(i)));
     return session.test(
         "select true from (select "
             + given
@@ -117,10 +118,7 @@ final class Merge {
   private BitSet giveRows() {
     give("seq", "int8", "", versions.stream().mapToLong(Collapse.Version::sequence).toArray());
     for (int i = 0; i < definition.columns().size(); i++) {
-      int column = i;
-      boolean inKey = definition.key().contains(i);
-      giveCells(
-          "c" + i, i, version -> inKey || !removed(version) ? version.row().cell(column) : null);
+      giveCells("c" + i, i, cells(i));
     }
     BitSet unchanged = new BitSet();
     versions.stream()
@@ -156,7 +154,7 @@ final class Merge {
       giveCells(
           "o" + k,
           definition.key().get(k),
-          version -> partial(version) ? version.origin().cells().get(part) : null);
+          texts(version -> partial(version) ? version.origin().cells().get(part) : null));
     }
     return " left join "
         + table.sql()
@@ -176,9 +174,8 @@ final class Merge {
     return version.row().partial() && !removed(version);
   }
 
-  private void giveCells(
-      String name, int column, Function<Collapse.Version, @Nullable String> cell) {
-    give(name, "text", "::" + BuiltinTypes.sqlName(definition.columns().get(column)), texts(cell));
+  private void giveCells(String name, int column, TextArray cells) {
+    give(name, "text", "::" + BuiltinTypes.sqlName(definition.columns().get(column)), cells);
   }
 
   private void give(String name, String elementType, String cast, Object array) {
@@ -186,11 +183,22 @@ final class Merge {
     arrays.add(array);
   }
 
-  private @Nullable String[] texts(Function<Collapse.Version, @Nullable String> text) {
-    @Nullable String[] texts = new String[versions.size()];
-    for (int i = 0; i < texts.length; i++) {
-      texts[i] = text.apply(versions.get(i));
+  private TextArray cells(int column) {
+    boolean inKey = definition.key().contains(column);
+    TextArray cells = new TextArray(versions.size());
+    for (Collapse.Version version : versions) {
+      if (inKey || !removed(version)) {
+        cells.add(version.row(), column);
+      } else {
+        cells.add(null);
+      }
     }
+    return cells;
+  }
+
+  private TextArray texts(Function<Collapse.Version, @Nullable String> text) {
+    TextArray texts = new TextArray(versions.size());
+    versions.forEach(version -> texts.add(text.apply(version)));
     return texts;
   }
 

@@ -1,5 +1,7 @@
 package io.pgsluice.source.read;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
@@ -15,7 +17,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +38,14 @@ public final class Completer {
   public void complete(List<LogEvent> events, Consumer<LogEvent> out) {
     Map<Integer, LogEvent> completed = new HashMap<>();
     for (int i = 0; i < events.size(); i++) {
-      if (!completed.containsKey(i) && needsWork(events.get(i))) {
-        completeFrom(events, i, completed);
+      LogEvent event = events.get(i);
+      if (needsWork(event)) {
+        if (!completed.containsKey(i)) {
+          completeFrom(events, i, completed);
+        }
+        event = requireNonNull(completed.remove(i));
       }
-      out.accept(Objects.requireNonNullElse(completed.remove(i), events.get(i)));
+      out.accept(event);
     }
   }
 

@@ -103,16 +103,23 @@ final class Run implements AutoCloseable {
       // This run has the slot, so any read that is open belongs to a run that was replaced.
       readers.endSilent(catalog.get(), Duration.ZERO);
       every(1000, log::keepAlive);
-      every(
-          2000,
-          () ->
-              storedOffset
-                  .get()
-                  .flatMap(stored -> stored.confirmableBy(id))
-                  .ifPresent(log::confirm));
+      every(2000, () -> confirmStored(log));
       follow(log, start, session.backend());
     } catch (SluiceException e) {
       throw Objects.requireNonNullElse(helperFailure.get(), e);
+    }
+  }
+
+  /**
+   * Reading the offset is most of what an idle run would do, so it is read only if it can be ahead.
+   */
+  private void confirmStored(LogStream log) {
+    if (outbox
+        .checkpoints()
+        .safe()
+        .filter(safe -> log.confirmed().before(safe.position()))
+        .isPresent()) {
+      storedOffset.get().flatMap(stored -> stored.confirmableBy(id)).ifPresent(log::confirm);
     }
   }
 

@@ -94,6 +94,10 @@ public final class LogStream {
     }
   }
 
+  public synchronized Lsn confirmed() {
+    return confirmed;
+  }
+
   /** Lets the server discard the log before a position that Connect has stored. */
   public synchronized void confirm(Lsn stored) {
     confirmed = confirmed.max(stored);
