@@ -96,7 +96,7 @@ public final class Session implements AutoCloseable {
 
   public static Session open(Dsn dsn) {
     // Whatever the DSN says, since a TextArray has no other form.
-    return open(dsn, Map.of("binaryTransferEnable", "TEXT_ARRAY"));
+    return open(dsn, Map.of("binaryTransferEnable", "TEXT_ARRAY", "preferQueryMode", "extended"));
   }
 
   public static Session openForReplication(Dsn dsn, String applicationName) {

@@ -37,7 +37,6 @@ public final class PackedChange {
   private final int afterAt;
   private final int beforeAt;
   private final int unchangedAt;
-  private final int length;
 
   /**
    * Reads the change at the buffer's position, and moves past it. The buffer must wrap an array
@@ -45,7 +44,7 @@ public final class PackedChange {
    */
   @SuppressWarnings("ByteBufferBackingArray") // As above.
   public PackedChange(ByteBuffer buffer) {
-    int start = buffer.position();
+
     bytes = buffer.array();
     byte code = buffer.get();
     int flags = buffer.get();
@@ -59,7 +58,7 @@ public final class PackedChange {
     afterAt = skip(buffer, flags & AFTER);
     beforeAt = skip(buffer, flags & BEFORE);
     unchangedAt = skip(buffer, flags & UNCHANGED);
-    length = buffer.position() - start;
+
     if (sequence < 0 || !fits(op, flags & ~OFFSET)) {
       throw Frame.damaged();
     }
@@ -110,8 +109,9 @@ public final class PackedChange {
     return offset;
   }
 
-  public int length() {
-    return length;
+  /** The array that it and its rows lie in. */
+  public byte[] holder() {
+    return bytes;
   }
 
   public boolean inert() {

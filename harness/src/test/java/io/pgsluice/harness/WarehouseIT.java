@@ -84,6 +84,31 @@ class WarehouseIT {
   }
 
   @Test
+  void largeSliceMovesRowsOffAParentBeforeItsDeleteCascades() {
+    try (Replication replication =
+        TestStack.replication(
+            """
+            create table t (id int primary key, parent int);
+            insert into t select g, case when g > 302 then g - 300 when g > 2 then 1 end from generate_series(1, 600) g\
+            """)) {
+      replication.sinkConfig().put("deletes", "hard");
+      replication
+          .sinkConfig()
+          .merge("dsn", "?preferQueryMode=simple&binaryTransfer=false", String::concat);
+      replication.start();
+      replication.awaitEqual();
+      replication
+          .target()
+          .execute(
+              "alter table t add foreign key (parent) references t on delete cascade deferrable");
+      replication
+          .source()
+          .execute("update t set parent = 2 where parent = 1; delete from t where id = 1");
+      replication.awaitEqual();
+    }
+  }
+
+  @Test
   void hardDeletesRemoveRows() {
     try (Replication replication =
         TestStack.replication(

@@ -68,7 +68,7 @@ final class Debezium implements Contender {
         max.batch.size=8192
         max.queue.size=32768
         producer.override.batch.size=%d
-        producer.override.linger.ms=20
+        producer.override.linger.ms=%d
         producer.override.compression.type=lz4
         """
             .formatted(
@@ -77,7 +77,8 @@ final class Debezium implements Contender {
                 replication.name(),
                 Postgres.PASSWORD,
                 // The producer keeps a batch for each topic.
-                scenario.manyTables() ? 32 << 10 : 512 << 10));
+                scenario.manyTables() ? 32 << 10 : 512 << 10,
+                scenario.equals(Latency.SCENARIO) ? 3 : 20));
     configure(
         replication.sinkConfig(),
         """

@@ -39,7 +39,7 @@ final class Idle {
   }
 
   private static String load(Track track, Replication replication) {
-    Supplier<Cpu> meter = track.meter();
+    Supplier<Cpu> meter = track.meter(replication);
     pass(replication, MEASURED);
     Cpu cpu = meter.get();
     double percent = 100.0 / MEASURED.toSeconds();

@@ -32,17 +32,21 @@ final class Latency {
           started + TimeUnit.SECONDS.toNanos(id) / TRANSACTIONS_A_SECOND - System.nanoTime());
       replication.source().update("insert into pings values (?, clock_timestamp())", id);
     }
+    long rate = TimeUnit.SECONDS.toNanos(WARM_UP + MEASURED) / (System.nanoTime() - started);
     Checksums checksums = new Checksums(replication);
     replication.eventually(() -> Verdict.require(checksums.equal(), "Rows are missing"));
-    return replication
-        .target()
-        .text(
-            """
-            select format('p50 %s ms, p99 %s ms', round(millis[1]), round(millis[2])) from (
-              select percentile_cont(array[0.5, 0.99]) within group
-                (order by extract(epoch from pg_xact_commit_timestamp(xmin) - sent_at::timestamptz) * 1000)
-              from pings where id >= ?) lags (millis)\
-            """,
-            WARM_UP);
+    return "at "
+        + rate
+        + " transactions a second, "
+        + replication
+            .target()
+            .text(
+                """
+                select format('p50 %s ms, p99 %s ms', round(millis[1]), round(millis[2])) from (
+                  select percentile_cont(array[0.5, 0.99]) within group
+                    (order by extract(epoch from pg_xact_commit_timestamp(xmin) - sent_at::timestamptz) * 1000)
+                  from pings where id >= ?) lags (millis)\
+                """,
+                WARM_UP);
   }
 }

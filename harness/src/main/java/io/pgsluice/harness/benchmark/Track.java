@@ -10,6 +10,7 @@ import io.pgsluice.harness.trial.Verdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -68,7 +69,7 @@ final class Track implements AutoCloseable {
     replication.target().execute("checkpoint");
     int collections = stack.kafka().worker().heapHistory().size();
     long stored = stack.kafka().storedBytes(replication.name() + ".");
-    Supplier<Cpu> meter = meter();
+    Supplier<Cpu> meter = meter(replication);
     Cpu cpu;
     Duration took;
     try (CommitLog commits = new CommitLog(replication.newTargetSession())) {
@@ -95,15 +96,17 @@ final class Track implements AutoCloseable {
         stack.kafka().storedBytes(replication.name() + ".") - stored);
   }
 
-  /** Tells the CPU time from now on. */
-  Supplier<Cpu> meter() {
+  /** Tells the CPU time from now on, without that of the benchmark's own queries. */
+  Supplier<Cpu> meter(Replication replication) {
+    Set<Long> own =
+        Set.of((long) replication.source().backend(), (long) replication.target().backend());
     List<CpuMeter> parts =
         Stream.of(
                 source.process(),
                 stack.kafka().worker().process(),
                 stack.kafka().brokerProcess(),
                 target.process())
-            .map(CpuMeter::new)
+            .map(process -> new CpuMeter(process, own))
             .toList();
     return () ->
         new Cpu(

@@ -53,12 +53,13 @@ class BrokenRulesTest {
             "Checkpoints",
             "unacknowledged.put(barrier, point);",
             "acknowledged = point;",
-            3483),
+            11_082),
         new Breach(
             "and for its run to hold the slot after that",
             "Checkpoints",
             "point -> acknowledged = point",
-            "this::adopt"),
+            "this::adopt",
+            632),
         new Breach(
             "the slot is confirmed only to a run's own stored offset",
             "ResumePoint",
@@ -88,7 +89,7 @@ class BrokenRulesTest {
             "Position",
             "barrier.runStart().lsn().before(runStart.lsn())",
             "false",
-            10_380),
+            15_494),
         new Breach(
             "no chunk is sent below the applied position",
             "TrackedTable",
@@ -113,7 +114,11 @@ class BrokenRulesTest {
             "&& batch.passed(chunk.join().watermark())",
             ""),
         new Breach(
-            "so is the last key", "RangePlan", "|| !batch.passed(lastKey.join().watermark())", ""),
+            "so is the last key",
+            "RangePlan",
+            "|| !batch.passed(lastKey.join().watermark())",
+            "",
+            554),
         new Breach(
             "a chunk is patched with what it missed",
             "KeyedRead",
@@ -149,7 +154,7 @@ class BrokenRulesTest {
             "KeyedRead",
             "bookmark.queue().forEach(read.queue::add);",
             "",
-            5766),
+            11_558),
         new Breach(
             "the queue is empty before a read ends",
             "KeyedRead",

@@ -6,6 +6,8 @@ import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.stage.Entry;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -22,6 +24,7 @@ public final class KeyedWriter implements TableWriter {
   private final TargetTable table;
   private final boolean soft;
   private final Collapse collapse;
+  private final Pins pins = new Pins();
   private String run = "";
 
   public KeyedWriter(Session session, TargetTable table, boolean soft) {
@@ -43,7 +46,7 @@ public final class KeyedWriter implements TableWriter {
       return;
     }
     collapse.add(entry.change(), sequence);
-    if (collapse.weight() >= SLICE_WEIGHT) {
+    if (!pins.add(entry) || collapse.weight() >= SLICE_WEIGHT) {
       flush();
     }
   }
@@ -51,15 +54,17 @@ public final class KeyedWriter implements TableWriter {
   @Override
   public void flush() {
     List<Collapse.Version> versions = collapse.drain();
+    pins.clear();
     if (versions.size() < LARGE_SLICE) {
       upsert(versions);
       return;
     }
     Map<Collapse.Story, List<Collapse.Version>> byStory =
         versions.stream().collect(Collectors.groupingBy(Collapse.Version::story));
-    // First, since they may free a key, or take unchanged cells from a row that is replaced.
-    upsert(byStory.getOrDefault(Collapse.Story.OTHER, List.of()));
+    // Rows leave a parent before its delete can cascade to them. New rows come last: the others
+    // may free a key, or take unchanged cells from a row that is replaced.
     update(byStory.getOrDefault(Collapse.Story.UPDATED, List.of()));
+    upsert(byStory.getOrDefault(Collapse.Story.OTHER, List.of()));
     insert(byStory.getOrDefault(Collapse.Story.CREATED, List.of()));
   }
 
@@ -72,18 +77,27 @@ public final class KeyedWriter implements TableWriter {
   /** A shadow lacks the rows that are yet to be read. */
   private void update(List<Collapse.Version> versions) {
     if (!versions.isEmpty() && new Merge(table, soft, versions).update(session) < versions.size()) {
-      upsert(versions);
+      upsert(versions.stream().filter(known(versions).negate()).toList());
     }
   }
 
   /** The table may have a key as a deleted row, or from a read. */
   private void insert(List<Collapse.Version> versions) {
-    if (versions.size() < LARGE_SLICE || new Merge(table, soft, versions).meetsRows(session)) {
+    if (versions.size() < LARGE_SLICE) {
       upsert(versions);
       return;
     }
+    Predicate<Collapse.Version> known = known(versions);
+    upsert(versions.stream().filter(known).toList());
     Appender appender = new Appender(session, table);
-    versions.forEach(version -> appender.add(version.row(), version.sequence()));
+    versions.stream()
+        .filter(known.negate())
+        .forEach(version -> appender.add(version.row(), version.sequence()));
     appender.flush();
+  }
+
+  private Predicate<Collapse.Version> known(List<Collapse.Version> versions) {
+    Set<Long> sequences = new Merge(table, soft, versions).known(session);
+    return version -> sequences.contains(version.sequence());
   }
 }

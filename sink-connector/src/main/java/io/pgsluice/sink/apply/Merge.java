@@ -10,7 +10,9 @@ import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.type.BuiltinTypes;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -36,20 +38,23 @@ final class Merge {
     this.versions = versions;
   }
 
-  /** Whether the table has a row, deleted or not, with one of the keys. */
-  boolean meetsRows(Session session) {
+  /** The sequences of those whose key the table has, in a deleted row too. */
+  Set<Long> known(Session session) {
+    giveSequences();
     definition.key().forEach(i -> giveCells("c" + i, i, cells(i)));
-    return session.test(
-        "select true from (select "
-            + given
-            + ") v join "
-            + table.sql()
-            + " t on ("
-            + table.key("t.")
-            + ") = ("
-            + Sql.list(definition.key(), i -> "v.c" + i)
-            + ") limit 1",
-        arrays.toArray());
+    return new HashSet<>(
+        session.query(
+            "select v.seq from (select "
+                + given
+                + ") v join "
+                + table.sql()
+                + " t on ("
+                + table.key("t.")
+                + ") = ("
+                + Sql.list(definition.key(), i -> "v.c" + i)
+                + ")",
+            row -> row.getLong(1),
+            arrays.toArray()));
   }
 
   /** Takes rows that kept their keys, and returns how many of them the table has. */
@@ -116,7 +121,7 @@ final class Merge {
 
   /** Returns the columns that are unchanged in any of them. */
   private BitSet giveRows() {
-    give("seq", "int8", "", versions.stream().mapToLong(Collapse.Version::sequence).toArray());
+    giveSequences();
     for (int i = 0; i < definition.columns().size(); i++) {
       giveCells("c" + i, i, cells(i));
     }
@@ -132,6 +137,10 @@ final class Merge {
           texts(version -> partial(version) ? version.row().unchangedColumns().toString() : null));
     }
     return unchanged;
+  }
+
+  private void giveSequences() {
+    give("seq", "int8", "", versions.stream().mapToLong(Collapse.Version::sequence).toArray());
   }
 
   private String value(int column, BitSet unchanged, String holder) {

@@ -12,7 +12,6 @@ import java.util.function.Supplier;
 /** Writes what the target accepts, and sends each change that it rejects to the dead letters. */
 public final class SiftingWriter implements TableWriter {
   private static final int SLICE_ENTRIES = 20_000;
-  private static final long SLICE_BYTES = 4 << 20;
 
   private record Pending(Entry entry, long sequence) {}
 
@@ -20,7 +19,7 @@ public final class SiftingWriter implements TableWriter {
   private final Supplier<TableWriter> writers;
   private final DeadLetters deadLetters;
   private final List<Pending> slice = new ArrayList<>();
-  private long bytes;
+  private final Pins pins = new Pins();
 
   public SiftingWriter(Session session, Supplier<TableWriter> writers, DeadLetters deadLetters) {
     this.session = session;
@@ -31,8 +30,7 @@ public final class SiftingWriter implements TableWriter {
   @Override
   public void write(Entry entry, long sequence) {
     slice.add(new Pending(entry, sequence));
-    bytes += entry.bytes();
-    if (slice.size() >= SLICE_ENTRIES || bytes >= SLICE_BYTES) {
+    if (!pins.add(entry) || slice.size() >= SLICE_ENTRIES) {
       flush();
     }
   }
@@ -42,7 +40,7 @@ public final class SiftingWriter implements TableWriter {
     if (!slice.isEmpty()) {
       new Sieve(session, this::writeRange, this::reject).sift(0, slice.size());
       slice.clear();
-      bytes = 0;
+      pins.clear();
     }
   }
 

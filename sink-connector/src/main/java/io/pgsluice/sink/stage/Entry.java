@@ -17,11 +17,6 @@ public record Entry(Segment segment, TableDefinition definition, PackedChange pa
     return segment.firstOffset() + packed.offset();
   }
 
-  /** About how large its rows are. */
-  public int bytes() {
-    return packed.length();
-  }
-
   public boolean inert() {
     return packed.inert();
   }

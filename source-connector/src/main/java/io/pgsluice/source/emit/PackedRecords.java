@@ -68,7 +68,7 @@ final class PackedRecords implements TableRecords {
 
   @Override
   public int held() {
-    return frame == null ? 0 : frame.size();
+    return frame == null ? 0 : frame.array().length;
   }
 
   @Override

@@ -7,7 +7,7 @@ import io.pgsluice.model.Change;
 interface TableRecords {
   void add(BatchId batch, Change change, long nowMillis);
 
-  /** How many bytes it has yet to write. */
+  /** How many bytes it holds for records that it has yet to write. */
   default int held() {
     return 0;
   }
