@@ -12,6 +12,7 @@ final class Latency {
       new Scenario(
           "latency",
           true,
+          false,
           "create table pings (id int primary key, sent_at timestamptz);",
           "insert into pings values (-1, now())",
           1,

@@ -9,13 +9,10 @@ package io.pgsluice.harness.benchmark;
 record Scenario(
     String name,
     boolean keyed,
+    boolean manyTables,
     String tables,
     String fill,
     long rows,
     String onTarget,
     String backlog,
-    long changes) {
-  boolean manyTables() {
-    return tables.lastIndexOf("create table") > 0;
-  }
-}
+    long changes) {}

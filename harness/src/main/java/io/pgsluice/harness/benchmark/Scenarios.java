@@ -41,10 +41,10 @@ record Scenarios(long size) {
           .formatted(table, keyValues, values, first, last);
     }
 
-    /** Picks rows all over the table by a prime stride. */
-    String scattered(int count, long among) {
-      return " where (%s) in (select %s from generate_series(t * %d, t * %3$d + %d) n, lateral (select 1 + n::int8 * 104729 %% %d as g) picked);"
-          .formatted(key, keyValues, count, count - 1, among);
+    /** Picks rows all over the table by a prime stride, which comes to none twice in a round. */
+    String scattered(String first, int count, long among) {
+      return " where (%s) in (select %s from generate_series(%s, %3$s + %d) n, lateral (select 1 + n::int8 * 104729 %% %d as g) picked);"
+          .formatted(key, keyValues, first, count - 1, among);
     }
   }
 
@@ -100,7 +100,8 @@ record Scenarios(long size) {
             "hot-keys",
             100,
             transactions(
-                size / 20, "update items set version = version + 1" + SALES.scattered(20, 100)),
+                size / 20,
+                "update items set version = version + 1" + SALES.scattered("t * 20", 20, 100)),
             size),
         changing("huge-transaction", size, "update items set version = 1", size),
         changing(
@@ -120,12 +121,11 @@ record Scenarios(long size) {
   /** Half inserts, four tenths updates and a tenth deletes, twenty to a transaction. */
   private static Scenario mixed(String name, Shape shape, long rows, String onTarget) {
     String added = rows + " + t * 10";
-    String deleted =
-        "delete from items where (%s) in (select %s from generate_series((%s + 1)::int8, %3$s + 2) g);"
-            .formatted(shape.key(), shape.keyValues(), added);
+
     return new Scenario(
         name,
         true,
+        false,
         shape.create("items"),
         shape.insert("items", "1", rows + ""),
         rows,
@@ -135,8 +135,9 @@ record Scenarios(long size) {
             shape.insert("items", added + " + 1", added + " + 10")
                 + "update items set version = version + 1"
                 + shape.change()
-                + shape.scattered(8, rows)
-                + deleted),
+                + shape.scattered("t * 10", 8, rows)
+                + "delete from items"
+                + shape.scattered("t * 10 + 8", 2, rows)),
         rows / 20 * 20);
   }
 
@@ -144,6 +145,7 @@ record Scenarios(long size) {
     return new Scenario(
         name,
         true,
+        false,
         SALES.create("items"),
         SALES.insert("items", "1", rows + ""),
         rows,
@@ -156,6 +158,7 @@ record Scenarios(long size) {
   private Scenario keyless() {
     return new Scenario(
         "keyless",
+        false,
         false,
         "create table items ("
             + SALES.columns()
@@ -172,6 +175,7 @@ record Scenarios(long size) {
     String update = "update items%s set version = version + 1 where id = %s";
     return new Scenario(
         name,
+        true,
         true,
         IntStream.range(0, TABLES).mapToObj(i -> SALES.create("items" + i)).collect(joining()),
         IntStream.range(0, TABLES)
