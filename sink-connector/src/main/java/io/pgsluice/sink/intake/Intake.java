@@ -91,6 +91,7 @@ public final class Intake {
       claim(records);
       Map<Partition, Wait> blocked = new HashMap<>();
       stageAll(records, blocked);
+      stageFreed(records, blocked);
       steer(blocked);
     } catch (SluiceException e) {
       claimed.clear();
@@ -189,6 +190,29 @@ public final class Intake {
       }
     }
     write(load);
+  }
+
+  /** Takes the rows that came just ahead of their definition. A seek would wait out a fetch. */
+  private void stageFreed(Collection<SinkRecord> records, Map<Partition, Wait> blocked) {
+    Map<Partition, Long> freed = new HashMap<>();
+    blocked.forEach(
+        (partition, wait) -> {
+          if (reader.knows(wait.definition())) {
+            freed.put(partition, claimed.get(partition));
+          }
+        });
+    if (!freed.isEmpty()) {
+      blocked.keySet().removeAll(freed.keySet());
+      seeking.removeAll(freed.keySet());
+      stageAll(
+          records.stream()
+              .filter(
+                  record ->
+                      record.originalKafkaOffset()
+                          >= freed.getOrDefault(ours(record), Long.MAX_VALUE))
+              .toList(),
+          blocked);
+    }
   }
 
   private void write(Load load) {

@@ -3,12 +3,15 @@ package io.pgsluice.sink.intake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgsluice.config.Problems;
+import io.pgsluice.control.BatchId;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.stage.Load;
 import io.pgsluice.sink.stage.Partition;
+import io.pgsluice.sink.stage.Segment;
 import io.pgsluice.sink.stage.StageWriter;
+import io.pgsluice.wire.ControlRecords;
 import java.lang.reflect.Proxy;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -24,49 +27,71 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.junit.jupiter.api.Test;
 
 class IntakeTest {
-  private static final TopicPartition PARTITION = new TopicPartition("p.public.t", 0);
+  private static final TopicPartition ROWS = new TopicPartition("p.public.t", 0);
+  private static final TopicPartition CONTROL = new TopicPartition("p.control", 0);
+  private static final TableDefinition TABLE =
+      TableDefinition.of(new TableName("public", "t"), ROWS.topic(), List.of(), List.of());
 
   private final Map<String, TableDefinition> definitions = new HashMap<>();
+  private final List<Segment> staged = new ArrayList<>();
   private final List<String> calls = new ArrayList<>();
+  private final Intake intake =
+      new Intake(
+          new SinkConfig(Map.of("topics.regex", "p\\..*"), new Problems()),
+          new ListedStage(),
+          (SinkTaskContext)
+              Proxy.newProxyInstance(
+                  getClass().getClassLoader(),
+                  new Class<?>[] {SinkTaskContext.class},
+                  (proxy, method, arguments) -> calls.add(method.getName())),
+          InstantSource.system());
 
   @Test
   void partitionThatWaitsThroughARebalanceIsResumed() {
-    SinkTaskContext consumer =
-        (SinkTaskContext)
-            Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {SinkTaskContext.class},
-                (proxy, method, arguments) -> calls.add(method.getName()));
-    Intake intake =
-        new Intake(
-            new SinkConfig(Map.of("topics.regex", "p\\..*"), new Problems()),
-            new EmptyStage(),
-            consumer,
-            InstantSource.system());
-    intake.open(List.of(PARTITION));
-    intake.put(
-        List.of(
-            new SinkRecord(
-                PARTITION.topic(),
-                0,
-                null,
-                null,
-                null,
-                Map.of("sluice", "v1:d:r:1:0", "source", Map.of("name", "p")),
-                0)));
+    intake.open(List.of(ROWS));
+    intake.put(List.of(row()));
     assertThat(calls).containsExactly("pause", "offset");
+    assertThat(staged).isEmpty();
 
-    intake.close(List.of(PARTITION));
+    intake.close(List.of(ROWS));
     intake.put(List.of());
-    intake.open(List.of(PARTITION));
-    definitions.put(
-        "d",
-        TableDefinition.of(new TableName("public", "t"), PARTITION.topic(), List.of(), List.of()));
+    intake.open(List.of(ROWS));
+    definitions.put(TABLE.id(), TABLE);
     intake.put(List.of());
+
     assertThat(calls).contains("resume");
   }
 
-  private final class EmptyStage implements StageWriter {
+  @Test
+  void rowJustAheadOfItsDefinitionIsStagedWithNoSeek() {
+    intake.open(List.of(ROWS, CONTROL));
+    intake.put(List.of(row(), record(CONTROL, ControlRecords.of(TABLE))));
+
+    assertThat(staged)
+        .containsExactly(
+            new Segment(new Partition(ROWS.topic(), 0), 0, new BatchId("r", 1), TABLE.id()));
+    assertThat(calls).isEmpty();
+  }
+
+  private static SinkRecord row() {
+    return record(
+        ROWS,
+        Map.of(
+            "sluice",
+            "v1:" + TABLE.id() + ":r:1:0",
+            "op",
+            "r",
+            "after",
+            Map.of(),
+            "source",
+            Map.of("name", "p", "lsn", 1)));
+  }
+
+  private static SinkRecord record(TopicPartition partition, Object value) {
+    return new SinkRecord(partition.topic(), 0, null, null, null, value, 0);
+  }
+
+  private final class ListedStage implements StageWriter {
     @Override
     public Map<Partition, Long> claim(Set<Partition> partitions) {
       return partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> 0L));
@@ -84,7 +109,8 @@ class IntakeTest {
 
     @Override
     public void write(Load load, Map<Partition, Long> expected) {
-      throw new AssertionError("Nothing can be staged without its definition");
+      load.definitions().forEach(definition -> definitions.put(definition.id(), definition));
+      load.segments().forEach(filled -> staged.add(filled.segment()));
     }
   }
 }
