@@ -4,6 +4,7 @@ import io.pgsluice.model.Json;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Lists and describes tables. */
 public final class Catalog {
@@ -80,6 +81,16 @@ public final class Catalog {
                 row.getLong(1),
                 new TableName(row.getString(2), row.getString(3)),
                 row.getBoolean(4)));
+  }
+
+  /** Describes the replicable tables whose names are wanted. */
+  public static List<CatalogTable> describe(Session session, Predicate<TableName> wanted) {
+    return describe(
+        session,
+        list(session).stream()
+            .filter(table -> table.replicable() && wanted.test(table.name()))
+            .mapToLong(Listed::oid)
+            .toArray());
   }
 
   /** Describes those of the tables that still exist, oldest first. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * consumers, and may be newer than the change.
  */
 public final class Row {
-  static final BitSet NONE = new BitSet(0);
+  private static final BitSet NONE = new BitSet(0);
   private static final int HEAP_BYTES = 96;
 
   private final byte[] line;
@@ -25,7 +25,7 @@ public final class Row {
   private final BitSet unchanged;
   private int @Nullable [] starts;
 
-  Row(byte[] line, int start, int end, int size, BitSet unchanged) {
+  private Row(byte[] line, int start, int end, int size, BitSet unchanged) {
     this.line = line;
     this.start = start;
     this.end = end;
@@ -63,7 +63,7 @@ public final class Row {
 
   /** Takes ownership of the set. */
   public Row withUnchanged(BitSet columns) {
-    return new Row(line, start, end, size, columns);
+    return new Row(line, start, end, size, columns).splitAt(starts);
   }
 
   public int size() {
@@ -178,7 +178,7 @@ public final class Row {
   }
 
   /** Spares a row that was just built the search for its cells. */
-  Row splitAt(int[] known) {
+  Row splitAt(int @Nullable [] known) {
     starts = known;
     return this;
   }

@@ -4,6 +4,7 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.failure.SqlFailures;
 import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Row;
+import io.pgsluice.model.Snapshot;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +74,8 @@ public final class Session implements AutoCloseable {
       where pg_catalog.current_setting(name, true) is not null\
       """;
 
+  private static final int COPY_MESSAGE_BYTES = 64 << 10;
+
   private interface Call<T> {
     T run() throws SQLException;
   }
@@ -96,13 +100,16 @@ public final class Session implements AutoCloseable {
 
   public static Session open(Dsn dsn) {
     // Whatever the DSN says, since a TextArray has no other form.
-    return open(dsn, Map.of("binaryTransferEnable", "TEXT_ARRAY", "preferQueryMode", "extended"));
+    return open(
+        dsn,
+        Map.of("binaryTransferEnable", "TEXT_ARRAY", "preferQueryMode", "extended"),
+        session -> Poolers.refuseSharedBackends(session, dsn));
   }
 
   public static Session openForReplication(Dsn dsn, String applicationName) {
     Map<String, String> required = new HashMap<>(REPLICATION);
     required.put("ApplicationName", applicationName);
-    return open(dsn, required);
+    return open(dsn, required, session -> {});
   }
 
   /** For a quick question. It changes no setting and prepares no statement. */
@@ -112,14 +119,12 @@ public final class Session implements AutoCloseable {
         dsn, Map.of("socketTimeout", seconds, "loginTimeout", seconds, "prepareThreshold", "0"));
   }
 
-  private static Session open(Dsn dsn, Map<String, String> required) {
+  private static Session open(Dsn dsn, Map<String, String> required, Consumer<Session> check) {
     Session session = new Session(dsn, required);
     try {
       session.watch.start();
       session.backend = session.askBackend();
-      if (!required.containsKey("replication")) {
-        Poolers.refuseSharedBackends(session, dsn);
-      }
+      check.accept(session);
       session.execute(PIN_SETTINGS);
       return session;
     } catch (SluiceException e) {
@@ -208,12 +213,18 @@ public final class Session implements AutoCloseable {
     return first(sql, row -> row.getBoolean(1), parameters).orElse(false);
   }
 
-  public void copyIn(String sql, ByteSink data) {
+  public Snapshot snapshot() {
+    return Snapshot.parse(text("select pg_current_snapshot()::text"));
+  }
+
+  public void copyIn(String sql, List<ByteSink> parts) {
     call(
         () -> {
           CopyIn copy = driver.getCopyAPI().copyIn(sql);
-          for (int at = 0; at < data.size(); at += 65_536) {
-            copy.writeToCopy(data.array(), at, Math.min(65_536, data.size() - at));
+          for (ByteSink part : parts) {
+            for (int at = 0; at < part.size(); at += COPY_MESSAGE_BYTES) {
+              copy.writeToCopy(part.array(), at, Math.min(COPY_MESSAGE_BYTES, part.size() - at));
+            }
           }
           return copy.endCopy();
         });

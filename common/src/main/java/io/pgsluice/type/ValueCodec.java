@@ -2,6 +2,7 @@ package io.pgsluice.type;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.pgsluice.model.Column;
+import io.pgsluice.model.TableDefinition;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -9,6 +10,7 @@ import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,10 @@ public record ValueCodec(ValueType type, int precision, int scale) {
 
   private static final long LAST_DAY_IN_MICROS = Long.MAX_VALUE / Temporals.MICROS_PER_DAY - 1;
   private static final int MAX_SCALE = 1000;
+
+  public static List<ValueCodec> of(TableDefinition definition) {
+    return definition.columns().stream().map(ValueCodec::of).toList();
+  }
 
   public static ValueCodec of(Column column) {
     ValueType type = BuiltinTypes.valueType(column);

@@ -30,8 +30,7 @@ final class AvroNames {
       while (!field.equals(column.name()) && !taken.add(field)) {
         field += "_" + Digest.of(column.name(), 4);
       }
-      // Interned, as parsers intern the names that they read, so that lookups compare by identity.
-      fields.add(field.intern());
+      fields.add(field);
     }
     return fields;
   }

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A definition's columns as the fields of row records. */
 record Columns(List<String> fields, List<ValueCodec> codecs) {
   static Columns of(TableDefinition definition) {
-    return new Columns(
-        AvroNames.fields(definition), definition.columns().stream().map(ValueCodec::of).toList());
+    return new Columns(AvroNames.fields(definition), ValueCodec.of(definition));
   }
 
   /** The field's value. Text that the value does not hold goes to {@code exact}. */

@@ -29,7 +29,7 @@ public final class RowDecoder {
   public RowDecoder(TableDefinition definition) {
     this.definition = definition;
     this.fields = AvroNames.fields(definition);
-    this.codecs = definition.columns().stream().map(ValueCodec::of).toList();
+    this.codecs = ValueCodec.of(definition);
   }
 
   public TableDefinition definition() {

@@ -23,10 +23,7 @@ final class Checksums {
   /** Of the source as it is now. */
   Checksums(Replication replication) {
     this.replication = replication;
-    this.tables =
-        Catalog.describe(
-            replication.source(),
-            Catalog.list(replication.source()).stream().mapToLong(Catalog.Listed::oid).toArray());
+    this.tables = Catalog.describe(replication.source(), name -> true);
     this.wanted = tables.stream().map(table -> replication.source().text(sumSql(table))).toList();
   }
 

@@ -28,8 +28,7 @@ final class CommitLog implements AutoCloseable {
         new Workload(
             server,
             session -> {
-              Snapshot snapshot =
-                  Snapshot.parse(session.text("select pg_current_snapshot()::text"));
+              Snapshot snapshot = session.snapshot();
               samples.add(new Sample(Instant.now(), snapshot));
               LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(25));
             });

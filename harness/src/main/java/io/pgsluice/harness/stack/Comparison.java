@@ -24,12 +24,7 @@ public record Comparison(Session source, Session target) {
   /** For each table that differs, some of the rows that only one side has. */
   public Map<TableName, String> differences() {
     Map<TableName, String> differences = new LinkedHashMap<>();
-    long[] oids =
-        Catalog.list(source).stream()
-            .filter(Catalog.Listed::replicable)
-            .mapToLong(Catalog.Listed::oid)
-            .toArray();
-    for (CatalogTable table : Catalog.describe(source, oids)) {
+    for (CatalogTable table : Catalog.describe(source, name -> true)) {
       difference(table).ifPresent(text -> differences.put(table.name(), text));
     }
     return differences;

@@ -4,14 +4,22 @@ import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Row;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.layout.TargetTable;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Adds rows with COPY. */
 final class Appender {
+  /** An array of half a MiB would start a collection of a small heap. */
+  private static final int BLOCK_BYTES = 128 << 10;
+
   private static final int FLUSH_BYTES = 4 << 20;
+  private static final int BOOKKEEPING_BYTES = 64;
 
   private final Session session;
   private final TargetTable table;
-  private final ByteSink lines = new ByteSink();
+  private final List<ByteSink> blocks = new ArrayList<>();
+  private ByteSink block = new ByteSink(0);
+  private long bytes;
 
   Appender(Session session, TargetTable table) {
     this.session = session;
@@ -19,31 +27,35 @@ final class Appender {
   }
 
   void add(Row row, long sequence) {
-    row.putLine(lines.put(Long.toString(sequence)).put('\t').put('f').put('\t'));
-    endLine();
+    row.putLine(startLine(row, sequence, false)).put('\n');
   }
 
   /** A keyless row. */
   void add(Row row, long sequence, boolean deleted, String hash) {
-    lines.put(Long.toString(sequence)).put('\t').put(deleted ? 't' : 'f').put('\t').put(hash);
-    if (row.size() > 0) {
-      row.putLine(lines.put('\t'));
-    }
-    endLine();
+    ByteSink line = startLine(row, sequence, deleted).put(hash);
+    (row.size() > 0 ? row.putLine(line.put('\t')) : line).put('\n');
   }
 
   void flush() {
-    if (lines.size() > 0) {
+    if (!blocks.isEmpty()) {
       session.copyIn(
           "copy " + table.sql() + " (" + String.join(", ", table.allColumns()) + ") from stdin",
-          lines);
-      lines.clear();
+          blocks);
+      blocks.clear();
+      bytes = 0;
     }
   }
 
-  private void endLine() {
-    if (lines.put('\n').size() >= FLUSH_BYTES) {
+  private ByteSink startLine(Row row, long sequence, boolean deleted) {
+    int length = BOOKKEEPING_BYTES + row.lineLength();
+    if (bytes >= FLUSH_BYTES) {
       flush();
     }
+    if (blocks.isEmpty() || block.size() + length > block.array().length) {
+      block = new ByteSink((int) Math.max(length, Math.min(BLOCK_BYTES, bytes)));
+      blocks.add(block);
+    }
+    bytes += length;
+    return block.put(Long.toString(sequence)).put('\t').put(deleted ? 't' : 'f').put('\t');
   }
 }

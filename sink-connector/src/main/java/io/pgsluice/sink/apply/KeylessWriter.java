@@ -45,7 +45,7 @@ public final class KeylessWriter implements TableWriter {
     this.table = table;
     this.removal = removal;
     this.appender = new Appender(session, table);
-    this.codecs = table.definition().columns().stream().map(ValueCodec::of).toList();
+    this.codecs = ValueCodec.of(table.definition());
   }
 
   @Override

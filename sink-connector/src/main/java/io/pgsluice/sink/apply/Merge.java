@@ -28,6 +28,7 @@ final class Merge {
   private final TableDefinition definition;
   private final boolean soft;
   private final List<Collapse.Version> versions;
+  private final String key;
   private final StringJoiner given = new StringJoiner(", ");
   private final List<Object> arrays = new ArrayList<>();
 
@@ -36,23 +37,15 @@ final class Merge {
     this.definition = table.definition();
     this.soft = soft;
     this.versions = versions;
+    this.key = Sql.list(definition.key(), i -> "v.c" + i);
   }
 
   /** The sequences of those whose key the table has, in a deleted row too. */
   Set<Long> known(Session session) {
-    giveSequences();
-    definition.key().forEach(i -> giveCells("c" + i, i, cells(i)));
+    giveKeys();
     return new HashSet<>(
         session.query(
-            "select v.seq from (select "
-                + given
-                + ") v join "
-                + table.sql()
-                + " t on ("
-                + table.key("t.")
-                + ") = ("
-                + Sql.list(definition.key(), i -> "v.c" + i)
-                + ")",
+            "select v.seq from (select " + given + ") v join " + table.sql() + " t on " + sameKey(),
             row -> row.getLong(1),
             arrays.toArray()));
   }
@@ -60,36 +53,34 @@ final class Merge {
   /** Takes rows that kept their keys, and returns how many of them the table has. */
   long update(Session session) {
     BitSet unchanged = giveRows();
-    String key = Sql.list(definition.key(), i -> "v.c" + i);
+
     String values =
         IntStream.range(0, definition.columns().size())
             .filter(i -> !definition.key().contains(i))
             .mapToObj(i -> ", " + table.column(i) + " = " + value(i, unchanged, "t."))
             .collect(joining());
-    // In key order, which keeps the index's pages at hand.
     return session.update(
         "update "
             + table.sql()
             + " t set _sluice_seq = v.seq, _sluice_deleted = false"
             + values
-            + " from (select * from (select "
-            + given
-            + ") v order by "
-            + key
-            + ") v where ("
-            + table.key("t.")
-            + ") = ("
-            + key
-            + ")",
+            + " from "
+            + joinInKeyOrder(),
         arrays.toArray());
   }
 
   void upsert(Session session) {
+    if (versions.stream().allMatch(this::removed)) {
+      giveKeys();
+      session.update(table.deleteSql(soft, "v.seq") + joinInKeyOrder(), arrays.toArray());
+      return;
+    }
+
     give("deleted", "bool", "", flags(Collapse.Version::deleted));
     give("removed", "bool", "", flags(this::removed));
     BitSet unchanged = giveRows();
     String origin = unchanged.isEmpty() ? "" : giveOrigins();
-    String key = Sql.list(definition.key(), i -> "v.c" + i);
+
     // DISTINCT ON, since keys that differ as text can be equal, as 1.0 and 1.00 are.
     String sql =
         "with latest as (select distinct on ("
@@ -101,11 +92,9 @@ final class Merge {
             + ", seq desc),"
             + " removal as ("
             + table.deleteSql(soft, "v.seq")
-            + "latest v where v.removed and ("
-            + table.key("t.")
-            + ") = ("
-            + key
-            + "))"
+            + "latest v where v.removed and "
+            + sameKey()
+            + ")"
             + " insert into "
             + table.sql()
             + " as t ("
@@ -117,6 +106,20 @@ final class Merge {
             + " where not v.removed"
             + table.upsertSql();
     session.update(sql, arrays.toArray());
+  }
+
+  private String sameKey() {
+    return "(" + table.key("t.") + ") = (" + key + ")";
+  }
+
+  /** The order keeps the index's pages at hand. */
+  private String joinInKeyOrder() {
+    return "(select * from (select " + given + ") v order by " + key + ") v where " + sameKey();
+  }
+
+  private void giveKeys() {
+    giveSequences();
+    definition.key().forEach(i -> giveCells("c" + i, i, cells(i)));
   }
 
   /** Returns the columns that are unchanged in any of them. */

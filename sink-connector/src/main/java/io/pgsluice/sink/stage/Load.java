@@ -43,9 +43,12 @@ public final class Load {
         || filled.payload().size() >= SEGMENT_BYTES
         || !filled.segment().batch().equals(stamp.batch())
         || !filled.segment().definition().equals(stamp.definition())) {
+      // After a full segment another is likely, which spares growing it.
+      boolean afterFull = filled != null && filled.payload().size() >= SEGMENT_BYTES;
       filled =
           new Filled(
-              new Segment(partition, offset, stamp.batch(), stamp.definition()), new ByteSink());
+              new Segment(partition, offset, stamp.batch(), stamp.definition()),
+              afterFull ? new ByteSink(SEGMENT_BYTES * 5 / 4) : new ByteSink());
       open.put(partition, filled);
       segments.add(filled);
     }
@@ -92,10 +95,6 @@ public final class Load {
 
   public void advance(Partition partition, long nextOffset) {
     nextOffsets.put(partition, nextOffset);
-  }
-
-  public int bytes() {
-    return bytes;
   }
 
   public boolean full() {

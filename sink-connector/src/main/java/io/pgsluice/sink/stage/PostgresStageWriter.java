@@ -6,6 +6,8 @@ import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.ledger.Definitions;
 import io.pgsluice.sink.ledger.Reports;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -18,8 +20,6 @@ public final class PostgresStageWriter implements StageWriter {
   private static final byte[] BINARY_HEADER = {
     'P', 'G', 'C', 'O', 'P', 'Y', '\n', -1, '\r', '\n', 0, 0, 0, 0, 0, 0, 0, 0, 0
   };
-
-  private static final int SEGMENT_HEADER_BYTES = 512;
 
   private final SessionHolder target;
   private final String sink;
@@ -79,25 +79,28 @@ public final class PostgresStageWriter implements StageWriter {
         });
   }
 
-  private ByteSink binary(Load load) {
-    ByteSink out =
-        new ByteSink(load.bytes() + SEGMENT_HEADER_BYTES * load.segments().size())
-            .put(BINARY_HEADER);
+  private List<ByteSink> binary(Load load) {
+    List<ByteSink> parts = new ArrayList<>();
+    parts.add(new ByteSink().put(BINARY_HEADER));
     for (Load.Filled filled : load.segments()) {
       Segment segment = filled.segment();
-      out.putShort(8)
-          .putSized(sink)
-          .putSized(segment.partition().topic())
-          .putInt(Integer.BYTES)
-          .putInt(segment.partition().number())
-          .putInt(Long.BYTES)
-          .putLong(segment.firstOffset())
-          .putSized(segment.batch().run())
-          .putInt(Long.BYTES)
-          .putLong(segment.batch().number())
-          .putSized(segment.definition())
-          .putSized(filled.payload().array(), 0, filled.payload().size());
+      parts.add(
+          new ByteSink()
+              .putShort(8)
+              .putSized(sink)
+              .putSized(segment.partition().topic())
+              .putInt(Integer.BYTES)
+              .putInt(segment.partition().number())
+              .putInt(Long.BYTES)
+              .putLong(segment.firstOffset())
+              .putSized(segment.batch().run())
+              .putInt(Long.BYTES)
+              .putLong(segment.batch().number())
+              .putSized(segment.definition())
+              .putInt(filled.payload().size()));
+      parts.add(filled.payload());
     }
-    return out.putShort(-1);
+    parts.add(new ByteSink().putShort(-1));
+    return parts;
   }
 }

@@ -6,6 +6,7 @@ import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Row;
+import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.source.config.SourceConfig;
@@ -17,6 +18,8 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -107,7 +110,7 @@ public final class Completer {
       return changes;
     }
     Session session = source.get();
-    Snapshots.awaitVisible(session, partial);
+    awaitVisible(session, partial);
     RowBuffer buffer = new RowBuffer(Chunk.MAX_WEIGHT);
     TableQueries queries = new TableQueries(table);
     session.transaction(
@@ -181,6 +184,17 @@ public final class Completer {
       computed.add(change.withAfter(Row.of(cells, unchanged)));
     }
     return computed;
+  }
+
+  /** A commit can be streamed before it is visible, for long under synchronous replication. */
+  private static void awaitVisible(Session session, List<Change> changes) {
+    while (true) {
+      Snapshot snapshot = session.snapshot();
+      if (changes.stream().allMatch(change -> snapshot.sees(change.commit().xid()))) {
+        return;
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+    }
   }
 
   private static boolean hasAll(Row row, List<Integer> columns) {

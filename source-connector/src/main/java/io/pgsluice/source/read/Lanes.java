@@ -79,7 +79,7 @@ public final class Lanes implements TableReader, AutoCloseable {
                               and database = (select oid from pg_database where datname = current_database())\
                             """,
                             (Object) oids)),
-                Snapshots.current(lane.get())));
+                lane.get().snapshot()));
   }
 
   @Override
@@ -223,7 +223,7 @@ public final class Lanes implements TableReader, AutoCloseable {
               "set transaction isolation level repeatable read, read only; lock "
                   + table.catalog().fromSql()
                   + " in access share mode");
-          Snapshot snapshot = Snapshots.current(session);
+          Snapshot snapshot = session.snapshot();
           boolean unchanged =
               Catalog.describe(session, table.catalog().oid()).stream()
                   .map(

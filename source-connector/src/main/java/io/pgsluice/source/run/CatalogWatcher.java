@@ -1,6 +1,7 @@
 package io.pgsluice.source.run;
 
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Watermark;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks at the catalog now and then, or when asked, and keeps the latest news for the run's thread.
@@ -33,7 +35,7 @@ final class CatalogWatcher {
    * The server's snapshot before the last look that found all well. No catalog changes while it
    * lasts.
    */
-  private String quietUnder = "";
+  private @Nullable Snapshot quietUnder;
 
   CatalogWatcher(SessionHolder catalog, Publisher publisher) {
     this.catalog = catalog;
@@ -63,7 +65,7 @@ final class CatalogWatcher {
     }
     boolean wanted = asked.getAndSet(false);
     try {
-      String snapshot = catalog.get().text("select pg_current_snapshot()::text");
+      Snapshot snapshot = catalog.get().snapshot();
       if (!wanted && snapshot.equals(quietUnder)) {
         nextLookNanos = started + PERIOD_NANOS;
         return;

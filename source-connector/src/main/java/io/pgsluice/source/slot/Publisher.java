@@ -67,13 +67,9 @@ public final class Publisher {
   }
 
   List<SourceTable> selected(Session session, Publication publication) {
-    long[] oids =
-        Catalog.list(session).stream()
-            .filter(table -> table.replicable() && config.selects(table.name()))
-            .mapToLong(Catalog.Listed::oid)
-            .toArray();
+
     List<SourceTable> tables = new ArrayList<>();
-    for (CatalogTable table : Catalog.describe(session, oids)) {
+    for (CatalogTable table : Catalog.describe(session, config::selects)) {
       Publication.Entry entry = publication.entries().get(table.oid());
       tables.add(
           SourceTable.of(
