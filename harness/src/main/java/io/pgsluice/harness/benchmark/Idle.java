@@ -40,13 +40,15 @@ final class Idle {
 
   private static String load(Track track, Replication replication) {
     Supplier<Cpu> meter = track.meter(replication);
+    CpuMeter compilers = track.workerCompilers();
     pass(replication, MEASURED);
     Cpu cpu = meter.get();
     double percent = 100.0 / MEASURED.toSeconds();
     return String.format(
-        "source %.1f, worker %.1f, broker %.1f, target %.1f",
+        "source %.1f, worker %.1f (%.1f of it compiling), broker %.1f, target %.1f",
         cpu.source() * percent,
         cpu.worker() * percent,
+        compilers.seconds() * percent,
         cpu.broker() * percent,
         cpu.target() * percent);
   }

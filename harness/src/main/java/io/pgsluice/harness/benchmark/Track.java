@@ -106,7 +106,7 @@ final class Track implements AutoCloseable {
                 stack.kafka().worker().process(),
                 stack.kafka().brokerProcess(),
                 target.process())
-            .map(process -> new CpuMeter(process, own))
+            .map(process -> CpuMeter.of(process, own))
             .toList();
     return () ->
         new Cpu(
@@ -114,6 +114,10 @@ final class Track implements AutoCloseable {
             parts.get(1).seconds(),
             parts.get(2).seconds(),
             parts.get(3).seconds());
+  }
+
+  CpuMeter workerCompilers() {
+    return CpuMeter.ofCompilers(stack.kafka().worker().process());
   }
 
   @Override

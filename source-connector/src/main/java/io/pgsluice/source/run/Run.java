@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 /** One unbroken pass over the log, with its connections and helper threads. Any failure ends it. */
 final class Run implements AutoCloseable {
   private static final long IDLE_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
   /**
    * The driver cannot wait for the log, so an idle run pauses for this part of the time that it has
