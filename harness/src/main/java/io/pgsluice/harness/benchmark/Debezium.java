@@ -78,7 +78,7 @@ final class Debezium implements Contender {
                 Postgres.PASSWORD,
                 // The producer keeps a batch for each topic.
                 scenario.manyTables() ? 32 << 10 : 512 << 10,
-                scenario.equals(Latency.SCENARIO) ? 3 : 20));
+                scenario.equals(Latency.SCENARIO) ? 1 : 20));
     configure(
         replication.sinkConfig(),
         """

@@ -31,7 +31,7 @@ import java.util.concurrent.CompletionException;
  */
 public final class Sequencer {
   /** A trickle is sent on soon. Under load fewer barriers leave more time for rows. */
-  private static final long LIGHT_BATCH_MILLIS = 8;
+  private static final long LIGHT_BATCH_MILLIS = 18;
 
   private static final int LIGHT_BATCH_CHANGES = 64;
   private static final long BATCH_MILLIS = 50;
@@ -124,6 +124,11 @@ public final class Sequencer {
   /** Whether only the log can bring more work. */
   public boolean idle() {
     return busy.isEmpty() && batch.empty();
+  }
+
+  /** Whether the batch may well close soon, so that its records are best sent together. */
+  public boolean batchIsYoung() {
+    return batch.ageMillis() <= 2 * LIGHT_BATCH_MILLIS;
   }
 
   private void workIfDue() {

@@ -185,7 +185,9 @@ final class Run implements AutoCloseable {
       List<LogEvent> events = log.poll();
       sequencer.tick();
       completer.complete(events, sequencer::accept);
-      writer.flush();
+      if (!sequencer.batchIsYoung()) {
+        writer.flush();
+      }
       if (!events.isEmpty() || !sequencer.idle()) {
         lastActive = System.nanoTime();
       } else if (System.nanoTime() - lastActive > IDLE_AFTER_NANOS) {
