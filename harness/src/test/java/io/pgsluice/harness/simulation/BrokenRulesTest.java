@@ -53,13 +53,13 @@ class BrokenRulesTest {
             "Checkpoints",
             "unacknowledged.put(barrier, point);",
             "acknowledged = point;",
-            11_082),
+            11_607),
         new Breach(
             "and for its run to hold the slot after that",
             "Checkpoints",
             "point -> acknowledged = point",
             "this::adopt",
-            632),
+            709),
         new Breach(
             "the slot is confirmed only to a run's own stored offset",
             "ResumePoint",
@@ -89,7 +89,7 @@ class BrokenRulesTest {
             "Position",
             "barrier.runStart().lsn().before(runStart.lsn())",
             "false",
-            15_494),
+            20_753),
         new Breach(
             "no chunk is sent below the applied position",
             "TrackedTable",
@@ -118,7 +118,7 @@ class BrokenRulesTest {
             "RangePlan",
             "|| !batch.passed(lastKey.join().watermark())",
             "",
-            554),
+            1066),
         new Breach(
             "a chunk is patched with what it missed",
             "KeyedRead",
@@ -154,7 +154,7 @@ class BrokenRulesTest {
             "KeyedRead",
             "bookmark.queue().forEach(read.queue::add);",
             "",
-            11_558),
+            31_605),
         new Breach(
             "the queue is empty before a read ends",
             "KeyedRead",
