@@ -53,7 +53,6 @@ final class Merge {
   /** Takes rows that kept their keys, and returns how many of them the table has. */
   long update(Session session) {
     BitSet unchanged = giveRows();
-
     String values =
         IntStream.range(0, definition.columns().size())
             .filter(i -> !definition.key().contains(i))
@@ -80,7 +79,6 @@ final class Merge {
     give("removed", "bool", "", flags(this::removed));
     BitSet unchanged = giveRows();
     String origin = unchanged.isEmpty() ? "" : giveOrigins();
-
     // DISTINCT ON, since keys that differ as text can be equal, as 1.0 and 1.00 are.
     String sql =
         "with latest as (select distinct on ("

@@ -67,7 +67,6 @@ public final class Publisher {
   }
 
   List<SourceTable> selected(Session session, Publication publication) {
-
     List<SourceTable> tables = new ArrayList<>();
     for (CatalogTable table : Catalog.describe(session, config::selects)) {
       Publication.Entry entry = publication.entries().get(table.oid());
