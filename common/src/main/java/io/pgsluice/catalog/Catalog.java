@@ -8,12 +8,21 @@ import java.util.function.Predicate;
 
 /** Lists and describes tables. */
 public final class Catalog {
-  /** A table, a partition, or a relation that has no changes to send. */
-  public record Listed(long oid, TableName name, boolean replicable) {}
+  /**
+   * A table, a partition or a view.
+   *
+   * @param table whether it is a table, and no partition
+   */
+  public record Listed(long oid, TableName name, boolean table, boolean logged) {
+    /** Whether it has changes of its own to send. */
+    public boolean replicable() {
+      return table && logged;
+    }
+  }
 
   private static final String LIST =
       """
-      select c.oid::int8, nspname, relname, relkind in ('r', 'p') and relpersistence = 'p' and not relispartition
+      select c.oid::int8, nspname, relname, relkind in ('r', 'p') and not relispartition, relpersistence = 'p'
       from pg_class c join pg_namespace n on n.oid = relnamespace
       where relkind in ('r', 'p', 'v', 'm', 'f') and nspname !~ '^(pg_|information_schema$|pgsluice$)'
         and relname !~ '^_sluice_'
@@ -31,8 +40,9 @@ public final class Catalog {
       member as (
         select root, m.oid, i.indclass, json_build_object('oid', m.oid::int8,
           'name', json_build_object('schema', nspname, 'name', relname), 'file', relfilenode::int8,
-          'identity', relreplident, 'owned', pg_has_role(relowner, 'usage'),
-          'logged', relpersistence = 'p' and relkind <> 'f',
+          'identity', relreplident, 'owned', pg_has_role(relowner, 'usage') and not pg_is_in_recovery(),
+
+          'logged', relpersistence = 'p' and relkind not in ('f', 'v'),
           'key', array(select attname from unnest(i.indkey) with ordinality k (number, place)
             join pg_attribute on attrelid = m.oid and attnum = number
             where place <= i.indnkeyatts order by place)) as description
@@ -45,7 +55,9 @@ public final class Catalog {
       select json_build_object('root', member.description, 'leaves', coalesce(leaves.descriptions, '[]'),
         'partitioned', relkind = 'p', 'estimatedRows', reltuples::int8,
         'schemaUsable', has_schema_privilege(relnamespace, 'usage'),
-        'selectable', has_table_privilege(c.oid, 'select'), 'rowSecurity', row_security_active(c.oid),
+        'selectable', has_table_privilege(c.oid, 'select'),
+        'unreadable', array(select attname from pg_attribute where not has_table_privilege(c.oid, 'select')
+          and attrelid = c.oid and attnum > 0 and not has_column_privilege(c.oid, attnum, 'select') order by attnum), 'rowSecurity', row_security_active(c.oid),
         'operatorSchemas', array(select distinct nspname from pg_opclass o join pg_namespace n on n.oid = opcnamespace
           where o.oid = any (member.indclass) and nspname <> 'pg_catalog'),
         'columnVersions', (select coalesce(string_agg(xmin::text, ',' order by attnum), '')
@@ -80,17 +92,13 @@ public final class Catalog {
             new Listed(
                 row.getLong(1),
                 new TableName(row.getString(2), row.getString(3)),
-                row.getBoolean(4)));
+                row.getBoolean(4),
+                row.getBoolean(5)));
   }
 
-  /** Describes the replicable tables whose names are wanted. */
-  public static List<CatalogTable> describe(Session session, Predicate<TableName> wanted) {
+  public static List<CatalogTable> describe(Session session, Predicate<Listed> wanted) {
     return describe(
-        session,
-        list(session).stream()
-            .filter(table -> table.replicable() && wanted.test(table.name()))
-            .mapToLong(Listed::oid)
-            .toArray());
+        session, list(session).stream().filter(wanted).mapToLong(Listed::oid).toArray());
   }
 
   /** Describes those of the tables that still exist, oldest first. */

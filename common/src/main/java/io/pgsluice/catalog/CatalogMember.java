@@ -9,7 +9,8 @@ import java.util.List;
  * @param identity {@code relreplident}: default, nothing, full or index
  * @param key the columns of the identity index if one is set and else of the primary key; empty if
  *     that index is missing or deferrable
- * @param logged whether its changes reach the log: it is neither unlogged nor foreign
+ * @param owned whether the role can alter it
+ * @param logged whether its changes reach the log: it is not unlogged, foreign or a view
  */
 public record CatalogMember(
     long oid,

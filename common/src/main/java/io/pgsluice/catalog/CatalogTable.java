@@ -10,6 +10,7 @@ import java.util.stream.Stream;
  *
  * @param operatorSchemas where the operators that compare its key live
  * @param columnVersions changes whenever one of its columns is altered
+ * @param unreadable the columns that the role may not select
  */
 public record CatalogTable(
     CatalogMember root,
@@ -21,6 +22,7 @@ public record CatalogTable(
     long estimatedRows,
     boolean schemaUsable,
     boolean selectable,
+    List<String> unreadable,
     boolean rowSecurity) {
 
   public TableName name() {
@@ -29,6 +31,10 @@ public record CatalogTable(
 
   public long oid() {
     return root.oid();
+  }
+
+  public List<String> columnNames() {
+    return columns.stream().map(CatalogColumn::name).toList();
   }
 
   public List<CatalogMember> members() {

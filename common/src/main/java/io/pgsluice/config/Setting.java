@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -109,23 +109,20 @@ public record Setting<T>(
 
   public static <E extends Enum<E>> Setting<E> choice(
       String name, E fallback, String documentation) {
-    Map<String, E> values = new LinkedHashMap<>();
-    for (E value : fallback.getDeclaringClass().getEnumConstants()) {
-      values.put(lower(value.name()), value);
-    }
-    Function<String, E> parser =
-        text -> {
-          require(values.containsKey(lower(text)), "Use " + String.join(" or ", values.keySet()));
-          return requireNonNull(values.get(lower(text)));
-        };
-    return new Setting<>(
+    return oneOf(
         name,
         ConfigDef.Type.STRING,
-        lower(fallback.name()),
-        Scope.CONNECTOR,
-        List.copyOf(values.keySet()),
-        parser,
+        List.of(fallback.getDeclaringClass().getEnumConstants()),
+        fallback,
         documentation);
+  }
+
+  public static Setting<Boolean> flag(String name, boolean fallback, String documentation) {
+    return oneOf(name, ConfigDef.Type.BOOLEAN, List.of(true, false), fallback, documentation);
+  }
+
+  public static Setting<List<ColumnPattern>> columns(String name, String documentation) {
+    return text(name, "", ColumnPattern::parseList, documentation);
   }
 
   public static Setting<Duration> duration(String name, String fallback, String documentation) {
@@ -168,6 +165,18 @@ public record Setting<T>(
     return new Setting<>(name, type, fallback, scope, choices, stricter, documentation);
   }
 
+  /** The same setting with no default. */
+  public Setting<Optional<T>> optional() {
+    return new Setting<>(
+        name,
+        type,
+        "",
+        scope,
+        choices,
+        text -> text.isEmpty() ? Optional.empty() : Optional.of(parser.apply(text)),
+        documentation);
+  }
+
   public Setting<T> in(Scope newScope) {
     return new Setting<>(name, type, fallback, newScope, choices, parser, documentation);
   }
@@ -181,6 +190,18 @@ public record Setting<T>(
       throw new IllegalArgumentException("It is required. " + documentation);
     }
     return parser.apply(fallback);
+  }
+
+  private static <T> Setting<T> oneOf(
+      String name, ConfigDef.Type type, List<T> values, T fallback, String documentation) {
+    List<String> choices = values.stream().map(value -> lower(value.toString())).toList();
+    Function<String, T> parser =
+        text -> {
+          require(choices.contains(lower(text)), "Use " + String.join(" or ", choices));
+          return values.get(choices.indexOf(lower(text)));
+        };
+    return new Setting<>(
+        name, type, lower(fallback.toString()), Scope.CONNECTOR, choices, parser, documentation);
   }
 
   private static long quantity(String text, Map<String, Long> units, String remedy) {

@@ -125,11 +125,42 @@ public final class Settings {
 
   @SuppressWarnings("unchecked") // As above.
   public <T> T get(Setting<T> setting, TableName table) {
-    return overrides.stream()
-        .filter(override -> override.setting().equals(setting) && override.tables().matches(table))
-        .findFirst()
+    return override(setting, table)
         .map(override -> (T) override.value())
         .orElseGet(() -> get(setting));
+  }
+
+  /** The one that decides the setting for this table. */
+  public Optional<ForTables> override(Setting<?> setting, TableName table) {
+    return overrides.stream()
+        .filter(override -> override.setting().equals(setting) && override.tables().matches(table))
+        .findFirst();
+  }
+
+  /** The name under which the user has set it for this table. */
+  public String keyOf(Setting<?> setting, TableName table) {
+    return override(setting, table).map(ForTables::key).orElse(setting.name());
+  }
+
+  /** The names under which it is set to something other than its default. */
+  public List<String> changed(Setting<?> setting) {
+    Object fallback = setting.read(null);
+    return Stream.concat(
+            Stream.of(setting.name()).filter(name -> !get(setting).equals(fallback)),
+            overrides.stream()
+                .filter(
+                    override ->
+                        override.setting().equals(setting) && !override.value().equals(fallback))
+                .map(ForTables::key))
+        .toList();
+  }
+
+  /** Whether it has this value for the connector, or for some table. */
+  public <T> boolean anywhere(Setting<T> setting, T value) {
+    return get(setting).equals(value)
+        || overrides.stream()
+            .anyMatch(
+                override -> override.setting().equals(setting) && override.value().equals(value));
   }
 
   public List<ForTables> overrides() {

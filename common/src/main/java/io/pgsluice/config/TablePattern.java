@@ -1,14 +1,9 @@
 package io.pgsluice.config;
 
-import static java.util.stream.Collectors.joining;
-
 import io.pgsluice.model.TableName;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A table's name or a wildcard, as settings give it. The schema defaults to {@code public}. A name
@@ -16,10 +11,8 @@ import java.util.stream.Stream;
  * ignores letter case.
  */
 public final class TablePattern {
-  private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^\".,\\s]++(?: ++[^\".,\\s]++)*+)";
   private static final Pattern NAME =
-      Pattern.compile("\\s*" + PART + "(?:\\s*\\.\\s*" + PART + ")?\\s*");
-  private static final Pattern ITEM = Pattern.compile("(?:\"[^\"]*+\"?|[^\",\\r\\n])++");
+      Pattern.compile("\\s*" + NameSyntax.PART + "(?:\\s*\\.\\s*" + NameSyntax.PART + ")?\\s*");
 
   private final String text;
   private final Pattern schema;
@@ -28,10 +21,9 @@ public final class TablePattern {
 
   private TablePattern(String text, String schema, String table) {
     this.text = text;
-    this.schema = compile(schema);
-    this.table = compile(table);
-    this.wildcard =
-        Stream.of(schema, table).anyMatch(part -> !part.startsWith("\"") && part.contains("*"));
+    this.schema = NameSyntax.compile(schema);
+    this.table = NameSyntax.compile(table);
+    this.wildcard = NameSyntax.wildcard(schema) || NameSyntax.wildcard(table);
   }
 
   /** Throws {@link IllegalArgumentException} with what is wrong. */
@@ -51,12 +43,7 @@ public final class TablePattern {
 
   /** Parses patterns that commas or line ends separate. */
   public static List<TablePattern> parseList(String text) {
-    return ITEM.matcher(text)
-        .results()
-        .map(item -> item.group())
-        .filter(item -> !item.isBlank())
-        .map(TablePattern::parse)
-        .toList();
+    return NameSyntax.items(text).map(TablePattern::parse).toList();
   }
 
   public boolean matches(TableName name) {
@@ -70,19 +57,5 @@ public final class TablePattern {
   @Override
   public String toString() {
     return text;
-  }
-
-  private static Pattern compile(String part) {
-    if (part.startsWith("\"")) {
-      return Pattern.compile(
-          part.substring(1, part.length() - 1).replace("\"\"", "\""), Pattern.LITERAL);
-    }
-    if (!part.contains("*")) {
-      return Pattern.compile(
-          Pattern.quote(part) + "|" + Pattern.quote(part.toLowerCase(Locale.ROOT)));
-    }
-    return Pattern.compile(
-        Arrays.stream(part.split("\\*+", -1)).map(Pattern::quote).collect(joining(".*")),
-        Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL);
   }
 }

@@ -16,6 +16,7 @@ public record ReadStep(
     TableName table,
     String topic,
     String read,
+    Sync sync,
     String definition,
     @Nullable BatchId previous,
     @Nullable Snapshot snapshot,

@@ -10,4 +10,9 @@ import io.pgsluice.model.Lsn;
  */
 public record RunStart(Lsn lsn, long millis) {
   public static final RunStart NONE = new RunStart(Lsn.ZERO, 0);
+
+  /** The log stands still on an idle standby, and for a source that follows none. */
+  public boolean before(RunStart other) {
+    return lsn.equals(other.lsn) ? millis < other.millis : lsn.before(other.lsn);
+  }
 }

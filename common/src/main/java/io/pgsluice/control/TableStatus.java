@@ -7,5 +7,9 @@ public enum TableStatus {
   /** It awaits a read, and its changes have a gap, so a copy stands still until then. */
   INTERRUPTED,
   /** It has been read, and no other read is planned. */
-  LOADED
+  LOADED,
+  /** In notices only: it is paused, and a copy has missed nothing so far. */
+  PAUSED,
+  /** In notices only: its sync has failed, and a later one will make up for that. */
+  FAILED
 }

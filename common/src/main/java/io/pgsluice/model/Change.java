@@ -2,6 +2,7 @@ package io.pgsluice.model;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,16 @@ public record Change(
 
   public Change withAfter(Row row) {
     return new Change(definition, op, before, row, commit);
+  }
+
+  /** The same change under another definition, whose columns are at these positions of the rows. */
+  public Change reshaped(TableDefinition other, List<Integer> positions) {
+    return new Change(
+        other,
+        op,
+        before == null ? null : before.pick(positions),
+        after == null ? null : after.pick(positions),
+        commit);
   }
 
   public long weight() {

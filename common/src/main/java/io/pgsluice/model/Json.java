@@ -37,20 +37,24 @@ public final class Json {
     }
   }
 
+  private interface Form<T> {
+    T of(Object value) throws JsonProcessingException;
+  }
+
   private Json() {}
 
   public static String write(Object value) {
-    try {
-      return MAPPER.writeValueAsString(value);
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException(value.getClass() + " has no JSON form", e);
-    }
+    return write(value, MAPPER::writeValueAsString);
   }
 
   /** Unlike {@link #write}, it escapes characters outside the Basic Multilingual Plane. */
   public static byte[] writeBytes(Object value) {
+    return write(value, MAPPER::writeValueAsBytes);
+  }
+
+  private static <T> T write(Object value, Form<T> form) {
     try {
-      return MAPPER.writeValueAsBytes(value);
+      return form.of(value);
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException(value.getClass() + " has no JSON form", e);
     }

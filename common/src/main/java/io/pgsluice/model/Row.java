@@ -3,6 +3,7 @@ package io.pgsluice.model;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -136,6 +137,21 @@ public final class Row {
       }
     }
     return row.build().withUnchanged(unchanged);
+  }
+
+  /** A row of the cells at these positions. A negative one gives a null. */
+  public Row pick(List<Integer> positions) {
+    RowBuilder row = new RowBuilder(lineLength());
+    BitSet stillUnchanged = new BitSet(0);
+    for (int position : positions) {
+      if (position < 0) {
+        row.add(null);
+      } else {
+        stillUnchanged.set(row.size(), unchanged(position));
+        row.add(this, position);
+      }
+    }
+    return row.build().withUnchanged(stillUnchanged);
   }
 
   /** This row, with its unchanged cells taken from the version before it where that has them. */

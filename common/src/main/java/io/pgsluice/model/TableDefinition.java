@@ -26,6 +26,15 @@ public record TableDefinition(
     return new TableDefinition(id, table, topic, List.copyOf(columns), List.copyOf(key));
   }
 
+  /** Whether the sink made it, for the records of a topic that pgsluice did not write. */
+  public boolean foreign() {
+    return topic.isEmpty();
+  }
+
+  public List<String> columnNames() {
+    return columns.stream().map(Column::name).toList();
+  }
+
   public boolean keyed() {
     return !key.isEmpty();
   }

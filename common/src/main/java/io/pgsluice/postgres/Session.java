@@ -137,6 +137,10 @@ public final class Session implements AutoCloseable {
     return majorVersion;
   }
 
+  public boolean standby() {
+    return "on".equals(driver.getParameterStatus("in_hot_standby"));
+  }
+
   public PGConnection driver() {
     return driver;
   }
@@ -147,12 +151,18 @@ public final class Session implements AutoCloseable {
   }
 
   int askBackend() {
+    return Integer.parseInt(lines("select pg_catalog.pg_backend_pid()").get(0));
+  }
+
+  /**
+   * The first column of every row. The query takes no parameters, so it may hold question marks.
+   */
+  public List<String> lines(String sql) {
     return call(
         () -> {
-          try (Statement statement = connection.createStatement();
-              ResultSet result = statement.executeQuery("select pg_catalog.pg_backend_pid()")) {
-            result.next();
-            return result.getInt(1);
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            return rows(statement.executeQuery(sql), row -> row.getString(1));
           }
         });
   }
@@ -184,13 +194,7 @@ public final class Session implements AutoCloseable {
         () -> {
           try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, parameters);
-            try (ResultSet result = statement.executeQuery()) {
-              List<T> rows = new ArrayList<>();
-              while (result.next()) {
-                rows.add(mapper.map(result));
-              }
-              return rows;
-            }
+            return rows(statement.executeQuery(), mapper);
           }
         });
   }
@@ -274,7 +278,7 @@ public final class Session implements AutoCloseable {
     try {
       result = work.get();
     } catch (RuntimeException e) {
-      if (!(e instanceof SluiceException failure && failure.retriable())) {
+      if (!closed()) {
         execute("rollback to attempt; release attempt");
       }
       throw e;
@@ -336,6 +340,14 @@ public final class Session implements AutoCloseable {
     } finally {
       watch.cross();
     }
+  }
+
+  private static <T> List<T> rows(ResultSet result, Mapper<T> mapper) throws SQLException {
+    List<T> rows = new ArrayList<>();
+    while (result.next()) {
+      rows.add(mapper.map(result));
+    }
+    return rows;
   }
 
   private static void bind(PreparedStatement statement, @Nullable Object[] parameters)

@@ -11,6 +11,7 @@ import java.util.Map;
  */
 public final class BuiltinTypes {
   public static final int TEXT = 25;
+  public static final int NUMERIC = 1700;
 
   private record Builtin(String sql, ValueType valueType) {}
 
@@ -25,7 +26,7 @@ public final class BuiltinTypes {
     add("oid", 26, 1028, ValueType.INT64);
     add("float4", 700, 1021, ValueType.FLOAT32);
     add("float8", 701, 1022, ValueType.FLOAT64);
-    add("numeric", 1700, 1231, ValueType.DECIMAL);
+    add("numeric", NUMERIC, 1231, ValueType.DECIMAL);
     add("date", 1082, 1182, ValueType.DATE);
     add("time", 1083, 1183, ValueType.TIME);
     add("timestamp", 1114, 1115, ValueType.TIMESTAMP);

@@ -2,6 +2,7 @@ package io.pgsluice.type;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.pgsluice.model.Column;
+import io.pgsluice.model.Decimals;
 import io.pgsluice.model.TableDefinition;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -37,9 +38,13 @@ public record ValueCodec(ValueType type, int precision, int scale) {
     int precision = (column.modifier() - 4) >> 16;
     int scale = (column.modifier() - 4) & 0x7ff;
     // Avro's decimal has neither a negative scale nor one above the precision.
-    return column.modifier() < 0 || scale > Math.min(precision, MAX_SCALE)
-        ? new ValueCodec(ValueType.TEXT, 0, 0)
-        : new ValueCodec(type, precision, scale);
+    boolean scaled = column.modifier() >= 0 && scale <= Math.min(precision, MAX_SCALE);
+    if (column.decimals() == Decimals.FLOAT64) {
+      return new ValueCodec(ValueType.ROUNDED, 0, scaled ? scale : 0);
+    }
+    return scaled && column.decimals() != Decimals.STRING
+        ? new ValueCodec(type, precision, scale)
+        : new ValueCodec(ValueType.TEXT, 0, 0);
   }
 
   /** The field's value, or null where its type has none for this text. */
@@ -52,6 +57,7 @@ public record ValueCodec(ValueType type, int precision, int scale) {
       case FLOAT32 -> finite(text) ? Float.valueOf(text) : null;
       case FLOAT64 -> finite(text) ? Double.valueOf(text) : null;
       case DECIMAL -> finite(text) ? new BigDecimal(text) : null;
+      case ROUNDED -> Double.isFinite(Double.parseDouble(text)) ? Double.valueOf(text) : null;
       case BYTES -> HexFormat.of().parseHex(text, 2, text.length());
       case DATE -> finite(text) ? Integer.valueOf((int) Temporals.epochDay(text)) : null;
       case TIME -> text.startsWith("24") ? null : Long.valueOf(Temporals.microOfDay(text));
@@ -73,6 +79,7 @@ public record ValueCodec(ValueType type, int precision, int scale) {
       case FLOAT32, FLOAT64 -> !text.equals("-0");
       case DECIMAL ->
           ((BigDecimal) value).precision() <= DOUBLE_DIGITS.getPrecision() && scale < 300;
+      case ROUNDED -> toText(value).equals(text);
       default -> true;
     };
   }
@@ -108,6 +115,7 @@ public record ValueCodec(ValueType type, int precision, int scale) {
       case FLOAT32 -> NumberOutput.toString(Float.parseFloat(value.toString()), true);
       case FLOAT64 -> NumberOutput.toString(((Number) value).doubleValue(), true);
       case DECIMAL -> decimal(value).setScale(scale, RoundingMode.UNNECESSARY).toPlainString();
+      case ROUNDED -> padded(decimal(value).stripTrailingZeros());
       case BYTES -> "\\x" + HexFormat.of().formatHex(bytes(value));
       case DATE -> Temporals.date(((Number) value).longValue());
       case TIME -> Temporals.time(((Number) value).longValue());
@@ -128,6 +136,10 @@ public record ValueCodec(ValueType type, int precision, int scale) {
     return value != null && survives(text, value) ? toText(value) : text;
   }
 
+  private String padded(BigDecimal number) {
+    return number.setScale(Math.max(scale, number.scale())).toPlainString();
+  }
+
   private BigDecimal decimal(Object value) {
     if (value instanceof BigDecimal decimal) {
       return decimal;
@@ -141,7 +153,8 @@ public record ValueCodec(ValueType type, int precision, int scale) {
     return new BigDecimal(new BigInteger(bytes(value)), scale);
   }
 
-  private static byte[] bytes(Object value) {
+  /** Whatever a converter gives for bytes. */
+  public static byte[] bytes(Object value) {
     if (value instanceof ByteBuffer buffer) {
       byte[] bytes = new byte[buffer.remaining()];
       buffer.duplicate().get(bytes);

@@ -9,6 +9,8 @@ public enum ValueType {
   FLOAT32,
   FLOAT64,
   DECIMAL,
+  /** A numeric value as the nearest double. */
+  ROUNDED,
   BYTES,
   DATE,
   TIME,

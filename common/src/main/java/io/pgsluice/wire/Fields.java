@@ -7,16 +7,16 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a converted value, which is a struct if its message had a schema and a map if not. */
-final class Fields {
+public final class Fields {
   private Fields() {}
 
-  static boolean has(Object container, String name) {
+  public static boolean has(Object container, String name) {
     return container instanceof Struct struct
         ? struct.schema().field(name) != null
         : container instanceof Map<?, ?> map && map.containsKey(name);
   }
 
-  static @Nullable Object get(Object container, String name) {
+  public static @Nullable Object get(Object container, String name) {
     if (container instanceof Struct struct) {
       Field field = struct.schema().field(name);
       return field == null ? null : struct.get(field);

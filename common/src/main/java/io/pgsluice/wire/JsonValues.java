@@ -3,6 +3,7 @@ package io.pgsluice.wire;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import io.pgsluice.failure.SluiceException;
@@ -23,15 +24,29 @@ public final class JsonValues {
                   .build())
           .readerFor(Object.class);
 
+  private static final ObjectReader EXACT =
+      JSON.with(
+          DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+          DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
   private JsonValues() {}
 
   public static @Nullable Object read(byte[] bytes) {
     return read(bytes, 0, bytes.length);
   }
 
+  /** Unlike the converter, it rounds no number. */
+  public static @Nullable Object readExactly(byte[] bytes) {
+    return read(EXACT, bytes, 0, bytes.length);
+  }
+
   static @Nullable Object read(byte[] bytes, int from, int to) {
+    return read(JSON, bytes, from, to);
+  }
+
+  private static @Nullable Object read(ObjectReader reader, byte[] bytes, int from, int to) {
     try {
-      return JSON.readValue(bytes, from, to - from);
+      return reader.readValue(bytes, from, to - from);
     } catch (IOException e) {
       // Not chained: the parser quotes the text.
       throw SluiceException.fatal(

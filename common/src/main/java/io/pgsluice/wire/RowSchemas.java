@@ -75,7 +75,7 @@ public record RowSchemas(Schema key, Schema truncationKey, Schema row, Schema en
       case INT32 -> SchemaBuilder.int32();
       case INT64 -> SchemaBuilder.int64();
       case FLOAT32 -> SchemaBuilder.float32();
-      case FLOAT64 -> SchemaBuilder.float64();
+      case FLOAT64, ROUNDED -> SchemaBuilder.float64();
       case DECIMAL ->
           Decimal.builder(codec.scale())
               .parameter("connect.decimal.precision", Integer.toString(codec.precision()));

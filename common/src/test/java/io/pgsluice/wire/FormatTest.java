@@ -10,6 +10,7 @@ import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.RunStart;
 import io.pgsluice.control.SourceReport;
 import io.pgsluice.control.Span;
+import io.pgsluice.control.Sync;
 import io.pgsluice.control.TableStatus;
 import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Change;
@@ -82,7 +83,8 @@ class FormatTest {
             """
             {"prefix":"p","history":"h","timeline":{"number":2,"forked":"0/8"},"runStart":{"lsn":"0/9","millis":7},"batch":{"run":"r1","number":4},"from":"0/10","to":"1/0","asOfMillis":5,"bytes":6,
              "spans":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","partition":1,"lastOffset":2,"records":3}],
-             "reads":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","read":"r1_1","definition":"d1",
+             "reads":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","read":"r1_1",
+            "sync":{"kind":"INCREMENT","id":"0:3","startedMillis":4,"sinceMillis":3},"definition":"d1",
                "previous":{"run":"r1","number":3},"snapshot":{"xmax":9,"running":[8]},"estimatedRows":-1,"last":true}],
              "notices":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","status":"INTERRUPTED","reason":"why"}]}\
             """),
@@ -108,6 +110,7 @@ class FormatTest {
                         TABLE,
                         "p.public.t",
                         "r1_1",
+                        new Sync(Sync.Kind.INCREMENT, "0:3", 4, 3),
                         "d1",
                         new BatchId("r1", 3),
                         new Snapshot(9, Set.of(8L)),

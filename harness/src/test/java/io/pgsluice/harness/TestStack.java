@@ -5,12 +5,15 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.harness.stack.Cluster;
+import io.pgsluice.harness.stack.DebeziumPlugins;
 import io.pgsluice.harness.stack.Postgres;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Stack;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.postgres.Session;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,7 +21,9 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** The one stack that all end-to-end tests share. Each test has databases and topics of its own. */
 final class TestStack {
-  static final Stack STACK = Stack.start();
+  static final Stack STACK =
+      Stack.start(
+          new Cluster(1, false, true, Cluster.SMALL_HEAP_MIB, List.of(DebeziumPlugins.folder())));
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   private TestStack() {}
@@ -52,6 +57,21 @@ final class TestStack {
     replication.start();
     replication.awaitEqual();
     return replication;
+  }
+
+  /** Makes the source connect as a new role, whose name goes into the grants. */
+  static void useReader(Replication replication, String grants) {
+    String role = replication.name() + "_reader";
+    replication
+        .source()
+        .execute(
+            "create role "
+                + role
+                + " login password '"
+                + Postgres.PASSWORD
+                + "'; "
+                + grants.formatted(role));
+    replication.setSource("dsn=" + replication.sourceServer().dsn(role, replication.name()));
   }
 
   static ConnectClient connect() {
@@ -101,7 +121,7 @@ final class TestStack {
         () -> {
           JsonNode offsets = connect().offsets(replication.sourceName());
           assertThat(offsets.findValuesAsText("lsn"))
-              .anyMatch(lsn -> !Lsn.parse(lsn).before(written));
+              .anyMatch(lsn -> lsn.equals("0/0") || !Lsn.parse(lsn).before(written));
           assertThat(offsets.findValuesAsText("tables").toString())
               .contains("LOADED")
               .doesNotContain("UNREAD");
@@ -145,6 +165,45 @@ final class TestStack {
         () ->
             assertThat(replication.target().texts("select r::text from (" + targetQuery + ") r"))
                 .containsExactlyInAnyOrder(rows));
+  }
+
+  /** Waits until the two queries give the same rows. */
+  static void awaitSame(Replication replication, String sourceQuery, String targetQuery) {
+    String sorted = "select r::text collate \"C\" from (%s) r order by 1";
+    replication.eventually(
+        () -> {
+          List<String> wanted = replication.source().lines(sorted.formatted(sourceQuery));
+          List<String> found = replication.target().lines(sorted.formatted(targetQuery));
+          int first = Arrays.mismatch(wanted.toArray(), found.toArray());
+          // From the first difference on, and only a few, since tables can be large.
+          if (first >= 0) {
+            assertThat(found.stream().skip(first).limit(3).toList())
+                .as(targetQuery)
+                .isEqualTo(wanted.stream().skip(first).limit(3).toList());
+          }
+        });
+  }
+
+  /** Waits for a sync of the table that started after this call. */
+  static void awaitSync(Replication replication, String table) {
+    long now = System.currentTimeMillis();
+    replication.eventually(
+        () ->
+            assertThat(
+                    replication
+                        .target()
+                        .test(
+                            "select true from pgsluice._sluice_syncs where source_table = ? and"
+                                + " rows is not null and started_at > to_timestamp(?::int8 /"
+                                + " 1000.0)",
+                            table,
+                            now))
+                .isTrue());
+  }
+
+  static void restartWorker() {
+    STACK.kafka().worker().kill();
+    STACK.kafka().worker().start();
   }
 
   static void restart(String connector) {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -56,11 +57,31 @@ final class Topic {
   }
 
   static void write(String topic, String value) {
+    write(Stream.of(new ProducerRecord<>(topic, 0, null, value)));
+  }
+
+  /** Takes a line for each record: its key, {@code |} and its value. An empty part is null. */
+  static void writeLines(String topic, String lines) {
+    write(
+        lines
+            .lines()
+            .map(line -> line.split("\\|", 2))
+            .map(
+                parts ->
+                    new ProducerRecord<>(
+                        topic,
+                        parts[0].isEmpty() ? null : parts[0],
+                        parts[1].isEmpty() ? null : parts[1])));
+  }
+
+  private static void write(Stream<ProducerRecord<String, String>> records) {
     Map<String, Object> config = Map.of("bootstrap.servers", TestStack.STACK.kafka().bootstrap());
     try (KafkaProducer<String, String> producer =
         new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
-      assertThat(producer.send(new ProducerRecord<>(topic, 0, null, value)))
-          .succeedsWithin(Duration.ofSeconds(30));
+      records
+          .map(producer::send)
+          .toList()
+          .forEach(sent -> assertThat(sent).succeedsWithin(Duration.ofSeconds(30)));
     }
   }
 }

@@ -71,6 +71,12 @@ final class ConnectDeadLetters implements DeadLetters {
     }
   }
 
+  /** Takes a record as it came, and waits until it is in Kafka. */
+  void sendNow(SinkRecord record, RuntimeException cause) {
+    unconfirmed.add(send(record, cause));
+    flush();
+  }
+
   @Override
   public long count() {
     return count;

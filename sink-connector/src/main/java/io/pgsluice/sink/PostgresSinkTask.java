@@ -10,6 +10,7 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.apply.DeadLetters;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.intake.Intake;
 import io.pgsluice.sink.run.Applier;
 import io.pgsluice.sink.run.TargetSessions;
@@ -20,6 +21,7 @@ import io.pgsluice.wire.Conversion;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,7 +63,12 @@ public final class PostgresSinkTask extends SinkTask {
         new Started(
             config,
             target,
-            new Intake(config, new PostgresStageWriter(target, config.name()), context, clock),
+            new Intake(
+                config,
+                new PostgresStageWriter(target, config.name()),
+                context,
+                this::reject,
+                clock),
             new Retries(config.settings().get(Settings.RETRY_TIMEOUT), clock));
     context.timeout(IDLE_POLL_MILLIS);
   }
@@ -79,10 +86,11 @@ public final class PostgresSinkTask extends SinkTask {
   @Override
   public void put(Collection<SinkRecord> records) {
     Intake intake = started().intake();
-    followAssignment();
     appliers.values().forEach(Applier::throwIfFailed);
+    followAssignment();
     try {
       intake.put(records);
+      followAssignment();
       if (!records.isEmpty()) {
         appliers.values().forEach(Applier::somethingStaged);
       }
@@ -122,7 +130,10 @@ public final class PostgresSinkTask extends SinkTask {
         assigned.stream()
             .filter(partition -> partition.number() == 0)
             .flatMap(partition -> ControlRecords.prefix(partition.topic()).stream())
-            .collect(Collectors.toSet());
+            .collect(Collectors.toCollection(HashSet::new));
+    if (started().intake().metForeign()) {
+      prefixes.add(ForeignEpochs.PREFIX);
+    }
     for (String prefix : List.copyOf(appliers.keySet())) {
       if (!prefixes.contains(prefix)) {
         requireNonNull(appliers.remove(prefix)).stop();
@@ -132,6 +143,14 @@ public final class PostgresSinkTask extends SinkTask {
         prefix ->
             appliers.computeIfAbsent(
                 prefix, key -> new Applier(started().config(), key, deadLetters(key)).start()));
+  }
+
+  private void reject(SinkRecord record, RuntimeException cause) {
+    new ConnectDeadLetters(
+            context.errantRecordReporter(),
+            Conversion.ofValues(started().config().settings()),
+            ForeignEpochs.PREFIX)
+        .sendNow(record, cause);
   }
 
   private Optional<DeadLetters> deadLetters(String prefix) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
-import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Lsn;
@@ -15,6 +14,7 @@ import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.pgoutput.PgOutputDecoder;
+import io.pgsluice.source.table.MadeUpTables;
 import io.pgsluice.source.table.SourceTable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -133,13 +133,7 @@ public final class PgOutputTarget {
       long oid, String identity, List<String> key, CatalogColumn... columns) {
     CatalogMember root =
         new CatalogMember(oid, new TableName("public", "t" + oid), oid, identity, key, true, true);
-    return SourceTable.of(
-        new CatalogTable(
-            root, List.of(), false, List.of(columns), List.of(), "", 0, true, true, false),
-        "p.public.t" + oid,
-        17,
-        1,
-        0);
+    return MadeUpTables.selected(17, root, columns);
   }
 
   private static CatalogColumn column(int number, String name, int type, String generation) {

@@ -13,19 +13,22 @@ public final class Benchmark {
   private static final List<String> CONTENDERS = List.of("native", "debezium", "row", "packed");
   private static final long WARM_UP_ROWS = 200_000;
 
-  private final List<Scenario> scenarios;
+  private final Scenarios scenarios;
   private final List<String> only;
   private final List<Timing> timings = new ArrayList<>();
 
-  private Benchmark(List<Scenario> scenarios, List<String> only) {
+  private Benchmark(Scenarios scenarios, List<String> only) {
     this.scenarios = scenarios;
     this.only = only;
   }
 
   public static void main(String[] arguments) {
-    List<String> names =
-        Stream.concat(new Scenarios(1).all().stream(), Stream.of(Latency.SCENARIO, Idle.SCENARIO))
+    List<String> usual =
+        Stream.concat(new Scenarios(1).all().stream(), Stream.of(Latency.SCENARIO))
             .map(Scenario::name)
+            .toList();
+    List<String> names =
+        Stream.concat(usual.stream(), Stream.of(Modes.NAME, Sinks.NAME, Idle.SCENARIO.name()))
             .toList();
     Options options =
         new Options(
@@ -37,11 +40,9 @@ public final class Benchmark {
                 + "]");
     Scenarios sized = new Scenarios(Math.max(1000, options.number("--rows", 500_000)));
     List<String> with = options.choices("--with", CONTENDERS, List.of("native", "row", "packed"));
-    List<String> only = options.choices("--only", names, names.subList(0, names.size() - 1));
+    List<String> only = options.choices("--only", names, usual);
     options.refuseOthers();
-    Benchmark benchmark =
-        new Benchmark(
-            sized.all().stream().filter(scenario -> only.contains(scenario.name())).toList(), only);
+    Benchmark benchmark = new Benchmark(sized, only);
     Verdict.exitWith(() -> benchmark.run(with));
   }
 
@@ -66,15 +67,16 @@ public final class Benchmark {
   private void race(Contender contender) {
     try (Track track = new Track(contender.cluster())) {
       time(track, contender, new Scenarios(WARM_UP_ROWS).sales(), warmUp -> {});
-      for (Scenario scenario : scenarios) {
-        time(
-            track,
-            contender,
-            scenario,
-            timing -> {
-              timings.add(timing);
-              System.out.println(timing.line());
-            });
+      scenarios.all().stream()
+          .filter(scenario -> only.contains(scenario.name()))
+          .forEach(scenario -> time(track, contender, scenario, this::record));
+      if (only.contains(Modes.NAME) && contender instanceof Sluice sluice) {
+        Modes.race(track, sluice, scenarios.sales(), this::record);
+      }
+      if (only.contains(Sinks.NAME) && contender instanceof Debezium debezium) {
+        Sinks sinks = new Sinks(track, debezium);
+        sinks.race(new Scenarios(WARM_UP_ROWS).sales(), warmUp -> {});
+        sinks.race(scenarios.sales(), this::record);
       }
       // A subscription's commits bear the source's times.
       if (only.contains(Latency.SCENARIO.name()) && !(contender instanceof Subscription)) {
@@ -88,6 +90,11 @@ public final class Benchmark {
             "%-29s %s: %s%n", "idle", contender.name(), Idle.measure(track, contender));
       }
     }
+  }
+
+  private void record(Timing timing) {
+    timings.add(timing);
+    System.out.println(timing.line());
   }
 
   private static void time(

@@ -23,7 +23,7 @@ final class Checksums {
   /** Of the source as it is now. */
   Checksums(Replication replication) {
     this.replication = replication;
-    this.tables = Catalog.describe(replication.source(), name -> true);
+    this.tables = Catalog.describe(replication.source(), Catalog.Listed::replicable);
     this.wanted = tables.stream().map(table -> replication.source().text(sumSql(table))).toList();
   }
 

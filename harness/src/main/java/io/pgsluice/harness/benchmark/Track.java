@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 
 /** A fresh stack, on which one contender is timed. */
 final class Track implements AutoCloseable {
@@ -114,6 +115,10 @@ final class Track implements AutoCloseable {
             parts.get(1).seconds(),
             parts.get(2).seconds(),
             parts.get(3).seconds());
+  }
+
+  Admin admin() {
+    return stack.kafka().admin();
   }
 
   CpuMeter workerCompilers() {

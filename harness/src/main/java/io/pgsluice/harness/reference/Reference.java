@@ -124,6 +124,10 @@ public final class Reference {
     if (setting.type() == ConfigDef.Type.INT) {
       types.add("integer");
     }
+    if (setting.type() == ConfigDef.Type.BOOLEAN) {
+      types.add("boolean");
+      return property.put("default", Boolean.valueOf(setting.fallback()));
+    }
     if (setting.type() == ConfigDef.Type.PASSWORD) {
       property.put("writeOnly", true);
     }

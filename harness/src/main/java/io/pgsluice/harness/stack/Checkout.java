@@ -24,7 +24,7 @@ public final class Checkout {
   }
 
   /** The settings in {@code examples/<name>/<side>.json}. */
-  static Map<String, String> example(String name, String side) {
+  public static Map<String, String> example(String name, String side) {
     Map<String, String> config = new HashMap<>();
     Json.read(Disk.read(root().resolve("examples/" + name + "/" + side + ".json")), JsonNode.class)
         .path("config")

@@ -24,7 +24,7 @@ public record Comparison(Session source, Session target) {
   /** For each table that differs, some of the rows that only one side has. */
   public Map<TableName, String> differences() {
     Map<TableName, String> differences = new LinkedHashMap<>();
-    for (CatalogTable table : Catalog.describe(source, name -> true)) {
+    for (CatalogTable table : Catalog.describe(source, Catalog.Listed::replicable)) {
       difference(table).ifPresent(text -> differences.put(table.name(), text));
     }
     return differences;

@@ -129,6 +129,20 @@ public final class Replication implements AutoCloseable {
     return sinkConfig;
   }
 
+  /** Takes a line for each setting: its name, {@code =} and its value. */
+  public void setSource(String settings) {
+    set(sourceConfig, settings);
+  }
+
+  public void setSink(String settings) {
+    set(sinkConfig, settings);
+  }
+
+  /** For topics that something else fills. */
+  public void startSink() {
+    put(sinkName(), sinkConfig);
+  }
+
   /** Creates the connectors, or gives them their changed settings. */
   public void start() {
     put(sourceName(), sourceConfig);
@@ -201,6 +215,10 @@ public final class Replication implements AutoCloseable {
                             + " database = current_database()"));
     source.close();
     target.close();
+  }
+
+  private static void set(Map<String, String> config, String settings) {
+    settings.lines().map(line -> line.split("=", 2)).forEach(pair -> config.put(pair[0], pair[1]));
   }
 
   private void put(String connector, Map<String, String> config) {

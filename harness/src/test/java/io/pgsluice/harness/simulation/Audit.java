@@ -3,14 +3,16 @@ package io.pgsluice.harness.simulation;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Row;
 import io.pgsluice.sink.ledger.TableState;
+import io.pgsluice.source.config.SyncSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Holds what a reader of the target would see against the source's history. */
-record Audit(Database source, TargetState target) {
+record Audit(Setup setup, Database source, TargetState target) {
   /** What must hold at any moment. */
   void check() {
     for (TableState state : target.states.values()) {
@@ -27,7 +29,7 @@ record Audit(Database source, TargetState target) {
 
   /** The tables that do not stream up to the end of the log, or that still report something. */
   List<Table> unsettled() {
-    boolean behind = target.position.lsn().before(source.end());
+    boolean behind = setup.followsLog() && target.position.lsn().before(source.end());
     return Table.ALL.stream()
         .filter(
             table -> {
@@ -35,8 +37,11 @@ record Audit(Database source, TargetState target) {
               return behind
                   || state == null
                   || !state.current()
-                  || state.loading() != null
-                  || state.reason() != null;
+                  || state.reason() != null
+                  || state.hold() != null
+                  || (setup.mode(table) == SyncSettings.Mode.CDC
+                      ? state.loading() != null
+                      : !synced(table));
             })
         .toList();
   }
@@ -49,13 +54,38 @@ record Audit(Database source, TargetState target) {
         + target.report;
   }
 
+  /** Increments see no deletes. */
+  private boolean synced(Table table) {
+    List<String> rows = texts(target.tables.get(table.tableName()).rows, 3);
+    List<String> expected = texts(List.copyOf(source.visible(table).values()), 3);
+    return setup.mode(table) == SyncSettings.Mode.INCREMENTAL
+        ? rows.containsAll(expected)
+        : rows.equals(expected);
+  }
+
   private void check(Table table, TableState state, TargetRows live) {
     List<String> rows = texts(live.rows, 3);
-    // After a reset of the sink, tables count as streaming until its first barrier.
-    if (!state.current() || target.position.history().isEmpty()) {
-      Guarantee.WHOLE.require(
+    if (setup.mode(table) != SyncSettings.Mode.CDC && table.keyed()) {
+      // Each chunk is of a moment of its own.
+      Guarantee.EXACT.require(
           source
               .everyState(table)
+              .flatMap(List::stream)
+              .collect(Collectors.toSet())
+              .containsAll(live.rows),
+          () -> table + " has " + rows + ", not all of which the source ever held");
+      return;
+    }
+    boolean ahead = state.ahead().stream().anyMatch(batch -> !target.position.hasTaken(batch));
+    // After a reset of the sink, tables count as streaming until its first barrier.
+    if (!state.current()
+        || target.position.history().isEmpty()
+        || ahead
+        || setup.mode(table) != SyncSettings.Mode.CDC) {
+      Guarantee.WHOLE.require(
+          (setup.mode(table) == SyncSettings.Mode.CDC
+                  ? source.everyState(table)
+                  : source.shown.stream())
               .anyMatch(earlier -> earlier.size() == rows.size() && texts(earlier, 3).equals(rows)),
           () -> table + " stands still at " + rows + ", which the source never held");
       Guarantee.LOUD.require(

@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * The simulation can fail: each rule of the protocol is broken in turn, in the code that keeps it.
  */
 class BrokenRulesTest {
-  private static final int MOST_SEEDS = 50_000;
+  private static final int MOST_SEEDS = 5_000;
+  private static final long MIXED = Setup.FIRST_MIXED_SEED;
 
   /** {@code firstSeed} spares the search for a breach that few seeds show. */
   private record Breach(String rule, String className, String right, String wrong, long firstSeed) {
@@ -81,15 +82,18 @@ class BrokenRulesTest {
             "expected.get(partition).equals(target.progress.get(partition))",
             "true"),
         new Breach(
-            "a marker is the lowest offset still staged", "Epochs", "Math::min", "Math::max"),
+            "a marker is the lowest offset still staged", "Housekeeping", "Math::min", "Math::max"),
         new Breach(
-            "changes go to the shadow too", "TableEpoch", "writeShadow(entry, sequence); }", "}"),
+            "changes go to the shadow too",
+            "TableEpoch",
+            "open.writeShadow(entry, sequence); }",
+            "}"),
         new Breach(
             "a replaced run's chunks are dropped",
             "Position",
-            "barrier.runStart().lsn().before(runStart.lsn())",
+            "barrier.runStart().before(runStart)",
             "false",
-            20_753),
+            21_389),
         new Breach(
             "no chunk is sent below the applied position",
             "TrackedTable",
@@ -103,7 +107,7 @@ class BrokenRulesTest {
         new Breach("also across a restart", "KeyedRead", "= bookmark.rangesDone();", "= true;"),
         new Breach(
             "a finished read ignores its replay",
-            "TableEpoch",
+            "Announcements",
             "step.previous() == null && definition.isPresent()",
             "definition.isPresent()"),
         new Breach(
@@ -126,24 +130,21 @@ class BrokenRulesTest {
             "List.of()"),
         new Breach(
             "a keyless shadow takes only what its snapshot missed",
-            "TableEpoch",
+            "OpenTable",
             "!loading.snapshot().sees(entry.commit().xid())",
             "true"),
         new Breach(
             "a keyless read ends after what its snapshot saw",
-            "KeylessRead",
+            "ScanRead",
             "&& batch.passed(running.watermark().join())",
             ""),
         new Breach(
             "a keyless read is patched with earlier changes",
-            "KeylessRead",
+            "ScanRead",
             "new ScanPatch(table.definition(), missed)",
             "new ScanPatch(table.definition(), List.of())"),
         new Breach(
-            "an interrupted keyless read starts again",
-            "TableEpoch",
-            "&& loading.snapshot() == null",
-            ""),
+            "an interrupted keyless read starts again", "Loading", "&& snapshot == null", ""),
         new Breach(
             "a key that moves with unchanged cells is queued",
             "KeyedRead",
@@ -154,12 +155,56 @@ class BrokenRulesTest {
             "KeyedRead",
             "bookmark.queue().forEach(read.queue::add);",
             "",
-            31_605),
+            31_897),
         new Breach(
             "the queue is empty before a read ends",
             "KeyedRead",
             "rangesDone && queue.empty()",
-            "rangesDone"));
+            "rangesDone"),
+        new Breach(
+            "a cursor waits for the transactions that were open",
+            "CursorState",
+            "&& survey.open().isEmpty()",
+            "",
+            MIXED),
+        new Breach(
+            "for as many syncs as they last",
+            "CursorState",
+            "&& Collections.disjoint(candidate.open(), survey.open())",
+            "",
+            MIXED + 331),
+        new Breach(
+            "a lost increment stops its table",
+            "Announcements",
+            "had.startedMillis() >= step.sync().sinceMillis()",
+            "true",
+            MIXED),
+        new Breach(
+            "an increment takes no row away", "Sync", "&& kind != Kind.INCREMENT", "", MIXED),
+        new Breach(
+            "a paused table that misses a change is read again",
+            "Sequencer",
+            "if (table.dropsChanges()) {",
+            "if (table.dropsChanges()) { if (true) { return; }",
+            MIXED),
+        new Breach(
+            "a table that is ahead takes no batch twice",
+            "Tables",
+            "!before .hasCommitted( share.batch .barrier() .batch())",
+            "true",
+            MIXED),
+        new Breach(
+            "a standby's first fresh batch starts at its first look",
+            "Sequencer",
+            "if (first.standby())",
+            "if (false)",
+            MIXED),
+        new Breach(
+            "a foreign epoch moves its markers",
+            "ForeignEpochs",
+            "applied.stream().map(Segment::partition)",
+            "java.util.stream.Stream.empty()",
+            MIXED));
   }
 
   @ParameterizedTest
@@ -172,7 +217,7 @@ class BrokenRulesTest {
             .getMethod("failure", long.class);
     Optional<?> caught = Optional.empty();
     long seed = breach.firstSeed() - 1;
-    while (caught.isEmpty() && seed < MOST_SEEDS) {
+    while (caught.isEmpty() && seed < breach.firstSeed() + MOST_SEEDS) {
       caught = (Optional<?>) failure.invoke(null, ++seed);
     }
     System.out.printf("%-56s %.120s%n", breach, caught.map(Object::toString).orElse("not caught"));

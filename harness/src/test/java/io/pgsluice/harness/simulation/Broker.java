@@ -1,5 +1,6 @@
 package io.pgsluice.harness.simulation;
 
+import io.pgsluice.model.Json;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.wire.ControlRecords;
 import java.util.ArrayList;
@@ -32,15 +33,21 @@ final class Broker {
   static final TopicPartition CONTROL =
       new TopicPartition(ControlRecords.topic(Simulation.PREFIX), 0);
 
+  static final String FOREIGN = "events";
+
   final Map<TopicPartition, Log> logs = new LinkedHashMap<>();
   final Map<TopicPartition, Long> groupOffsets = new HashMap<>();
   Map<String, ?> sourceOffset;
 
   private final int partitions;
 
-  Broker(int partitions) {
+  Broker(int partitions, boolean foreignTopic) {
     this.partitions = partitions;
     logs.put(CONTROL, new Log(CONTROL));
+    for (int number = 0; foreignTopic && number < partitions; number++) {
+      TopicPartition partition = new TopicPartition(FOREIGN, number);
+      logs.put(partition, new Log(partition));
+    }
     for (Table table : Table.ALL) {
       for (int number = 0; number < partitions; number++) {
         TopicPartition partition = new TopicPartition(table.definition().topic(), number);
@@ -58,6 +65,12 @@ final class Broker {
             ? key.getString("id").charAt(0)
             : Arrays.hashCode((byte[]) record.value());
     return logs.get(new TopicPartition(record.topic(), Math.floorMod(hash, partitions)));
+  }
+
+  /** A record holds its own offset. */
+  void writeForeign(Fate fate) {
+    List<Object> values = logs.get(new TopicPartition(FOREIGN, fate.below(partitions))).values;
+    values.add(Json.writeBytes(Map.of("n", values.size())));
   }
 
   void makeAgain(String topic) {

@@ -44,8 +44,15 @@ final class Database {
     }
   }
 
+  /** Gives all stamps as many digits. */
+  private static final long STAMP_BASE = 10_000_000_000L;
+
   final List<Transaction> log = new ArrayList<>();
-  final int[] generations = new int[Table.ALL.size()];
+
+  /** What queries could see of the keyless table, which is not in the order of the log. */
+  final List<List<Row>> shown = new ArrayList<>();
+
+  final boolean standby;
   Lsn confirmed;
 
   /** Whether a run put the slot where it is. */
@@ -64,7 +71,8 @@ final class Database {
   private long xmax;
   private int values;
 
-  Database(Fate fate) {
+  Database(Fate fate, boolean standby) {
+    this.standby = standby;
     this.fate = fate;
     // The log's 32 bits of a transaction id wrap around in some seeds.
     xmax = fate.oneIn(4) ? (1L << 32) - 5 : 100;
@@ -73,12 +81,13 @@ final class Database {
       NavigableMap<String, Row> rows = new TreeMap<>();
       for (int left = fate.below(12); left > 0; left--) {
         String id = anyId();
-        rows.put(id, newRow(table, id));
+        rows.put(id, newRow(table, id, 0));
       }
       committed.add(rows);
       visible.add(new TreeMap<>(rows));
     }
     remember(0);
+    shown.add(List.copyOf(visible(Table.KEYLESS).values()));
     confirmed = new Lsn(wal);
   }
 
@@ -122,6 +131,18 @@ final class Database {
         .filter(open -> open.tables.contains(table))
         .map(open -> "" + open.xid)
         .collect(Collectors.toSet());
+  }
+
+  Set<Long> open() {
+    return running.stream().map(open -> open.xid).collect(Collectors.toSet());
+  }
+
+  long oldestXid() {
+    return open().stream().min(Long::compare).orElse(nextXid);
+  }
+
+  static long writerOf(Row row) {
+    return Long.parseLong(row.cell(1).substring(0, row.cell(1).indexOf('v'))) - STAMP_BASE;
   }
 
   boolean locked(Table table) {
@@ -180,14 +201,19 @@ final class Database {
     Row old = rows.get(id);
     Row identity = table.keyed() ? Row.of(id, null, null) : old;
     if (old == null) {
-      record(transaction, table, Op.CREATE, null, write(transaction, table, id, newRow(table, id)));
+      record(
+          transaction,
+          table,
+          Op.CREATE,
+          null,
+          write(transaction, table, id, newRow(table, id, transaction.xid)));
     } else if (fate.oneIn(4)) {
       write(transaction, table, id, null);
       record(transaction, table, Op.DELETE, identity, null);
     } else {
       String newId = rows.containsKey(otherId) || fate.oneIn(3) ? id : otherId;
       boolean keepsDocument = table.keyed() && !fate.oneIn(4);
-      Row fresh = newRow(table, newId);
+      Row fresh = newRow(table, newId, transaction.xid);
       write(transaction, table, id, null);
       write(
           transaction,
@@ -221,6 +247,7 @@ final class Database {
     transaction.writes.forEach(
         write -> visible(write.table()).compute(write.id(), (key, earlier) -> write.row()));
     running.remove(transaction);
+    shown.add(List.copyOf(visible(Table.KEYLESS).values()));
     xmax = Math.max(xmax, transaction.xid + 1);
   }
 
@@ -242,11 +269,14 @@ final class Database {
     return Character.toString('a' + fate.below(14));
   }
 
-  /** A keyless table has twins. */
-  private Row newRow(Table table, String id) {
+  /**
+   * A keyless table has twins. A keyed row's value starts with its writer, and so rises with the
+   * time at which that began.
+   */
+  private Row newRow(Table table, String id, long xid) {
     values++;
     return table.keyed()
-        ? Row.of(id, "v" + values, "d" + values)
+        ? Row.of(id, (STAMP_BASE + xid) + "v" + values, "d" + values)
         : Row.of("-", "v" + fate.below(5), "d");
   }
 }

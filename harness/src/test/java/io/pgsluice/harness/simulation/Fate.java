@@ -21,7 +21,8 @@ final class Fate implements InstantSource {
     this.random = new SplittableRandom(seed);
     this.trace = trace;
     for (Fault fault : Fault.values()) {
-      if (oneIn(fault.destroys() ? 12 : 2)) {
+      if ((seed >= Setup.FIRST_MIXED_SEED || !fault.needsMixedSeed())
+          && oneIn(fault.destroys() ? 12 : 2)) {
         enabled.add(fault);
       }
     }

@@ -23,7 +23,13 @@ enum Fault {
   SINK_RESET,
   RETENTION,
   TOPIC_MADE_AGAIN,
-  SLOT_MADE_AGAIN;
+  SLOT_MADE_AGAIN,
+  PAUSE,
+  LOCKED_TABLE;
+
+  boolean needsMixedSeed() {
+    return this == PAUSE || this == LOCKED_TABLE;
+  }
 
   /** Whether it destroys data, so that a person may have to ask for a new read. */
   boolean destroys() {

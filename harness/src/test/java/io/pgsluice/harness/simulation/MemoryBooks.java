@@ -7,6 +7,7 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.sink.epoch.Books;
 import io.pgsluice.sink.epoch.Epoch;
 import io.pgsluice.sink.ledger.Position;
+import io.pgsluice.sink.ledger.SyncLog;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.Segment;
@@ -23,6 +24,9 @@ import java.util.stream.Collectors;
 
 /** Stands in for one session's view of the sink's own tables. */
 final class MemoryBooks implements Books {
+  /** Foreign topics need no stored position or state here. */
+  private final boolean foreign;
+
   private final TargetState target;
   private final Fate fate;
   private final Runnable others;
@@ -30,7 +34,8 @@ final class MemoryBooks implements Books {
   private final int crashes;
 
   /** {@code others} run while it waits for the fence, and {@code audit} after each commit. */
-  MemoryBooks(TargetState target, Fate fate, Runnable others, Runnable audit) {
+  MemoryBooks(boolean foreign, TargetState target, Fate fate, Runnable others, Runnable audit) {
+    this.foreign = foreign;
     this.target = target;
     this.fate = fate;
     this.others = others;
@@ -67,7 +72,7 @@ final class MemoryBooks implements Books {
       rollback.run();
       throw e;
     }
-    target.position = epoch.end();
+    target.position = foreign ? target.position : epoch.end();
     fate.note(
         () ->
             "Epoch to "
@@ -117,14 +122,54 @@ final class MemoryBooks implements Books {
 
   @Override
   public void save(TableState state) {
+    if (foreign) {
+      return;
+    }
     fate.note(
         () ->
             state.source().name()
                 + (state.current() ? " streams" : " stands still")
                 + (state.loading() == null ? "" : ", in read " + state.loading().shadow().name())
                 + ": "
-                + state.reason());
+                + state.reason()
+                + ", "
+                + state.hold());
     target.states.put(state.source(), state);
+  }
+
+  @Override
+  public SyncLog syncs() {
+    return new SyncLog() {
+      @Override
+      public void began(TableName table, long startedMillis) {
+        fate.note(() -> table.name() + " begins the sync of " + startedMillis);
+      }
+
+      @Override
+      public void ended(TableName table, long rows) {
+        fate.note(() -> table.name() + " is synced");
+      }
+
+      @Override
+      public void interrupted(TableName table, String error) {}
+
+      @Override
+      public void failed(TableName table, long millis, String error) {}
+    };
+  }
+
+  @Override
+  public List<Segment> foreignSegments(Collection<String> exceptTopics, long bytes) {
+    return target.stage.stream()
+        .map(TargetState.Staged::segment)
+        .filter(segment -> segment.foreign() && !exceptTopics.contains(segment.partition().topic()))
+        .limit(1 + fate.below(5))
+        .toList();
+  }
+
+  @Override
+  public void delete(List<Segment> segments) {
+    target.stage.removeIf(staged -> segments.contains(staged.segment()));
   }
 
   @Override
@@ -142,6 +187,7 @@ final class MemoryBooks implements Books {
     target.stage.removeIf(
         staged ->
             staged.barrier() == null
+                && !staged.segment().foreign()
                 && !staged.segment().batch().run().equals(liveRun)
                 && staged.millis() < stagedBefore.toEpochMilli());
   }
@@ -161,7 +207,7 @@ final class MemoryBooks implements Books {
 
   @Override
   public void report(String message) {
-    target.report = message;
+    target.report = foreign ? target.report : message;
   }
 
   @Override

@@ -35,6 +35,17 @@ record MemoryStage(TargetState target, Fate fate) implements StageWriter {
   }
 
   @Override
+  public boolean ours(String topic) {
+    return target.definitions.values().stream()
+        .anyMatch(definition -> definition.topic().equals(topic));
+  }
+
+  @Override
+  public boolean holdsForeign() {
+    return target.stage.stream().anyMatch(staged -> staged.segment().foreign());
+  }
+
+  @Override
   public void write(Load load, Map<Partition, Long> expected) {
     if (!load.nextOffsets().keySet().stream()
         .allMatch(partition -> expected.get(partition).equals(target.progress.get(partition)))) {

@@ -1,9 +1,6 @@
 package io.pgsluice.harness.simulation;
 
-import io.pgsluice.config.Problems;
 import io.pgsluice.sink.apply.Diverged;
-import io.pgsluice.sink.config.SinkConfig;
-import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.wire.Conversion;
 import java.time.Duration;
 import java.util.HashMap;
@@ -24,36 +21,43 @@ public final class Simulation {
 
   private static final int ROUNDS_OF_CALM = 300;
   private static final int REMEDIES = 4;
-  private static final SinkConfig SINK =
-      new SinkConfig(
-          Map.of(
-              "name", "sink", "topics.regex", "p\\..*", "value.converter", Conversion.PASS_THROUGH),
-          new Problems());
 
   /** Frames of a few changes, and of fewer bytes than one change has. */
   private static final List<Map<String, String>> FORMATS =
       List.of(Map.of(), packed(1800), Map.of(), packed(1));
 
   private final Fate fate;
+  private final Setup setup;
   private final Database database;
   private final Broker broker;
   private final TargetState target = new TargetState();
   private final Audit audit;
+  private final ForeignAudit foreignAudit;
   private final SourceCluster source;
   private final SinkCluster sink;
 
   private Simulation(long seed, Consumer<Supplier<String>> trace) {
     fate = new Fate(seed, trace);
-    database = new Database(fate);
-    broker = new Broker(1 + fate.below(3));
-    audit = new Audit(database, target);
+    setup = Setup.of(seed, fate);
+    database = new Database(fate, setup.standby());
+    broker = new Broker(1 + fate.below(3), setup.foreignTopic());
+    audit = new Audit(setup, database, target);
+    foreignAudit = new ForeignAudit(broker, target, fate);
     int size = 1 + fate.below(4);
     Map<String, String> settings = new HashMap<>(FORMATS.get((int) (seed % FORMATS.size())));
-    settings.putAll(
-        Map.of(
-            "name", PREFIX, "chunk.rows", "" + (1 + size), "max.connections", "" + (1 + 2 * size)));
-    source = new SourceCluster(new SourceConfig(settings, new Problems()), database, broker, fate);
-    sink = new SinkCluster(SINK, broker, target, fate, audit::check);
+    settings.putAll(setup.source());
+    settings.putAll(Map.of("chunk.rows", "" + (1 + size), "max.connections", "" + (1 + 2 * size)));
+    source = new SourceCluster(settings, database, broker, fate);
+    sink =
+        new SinkCluster(
+            setup.sink(),
+            broker,
+            target,
+            fate,
+            () -> {
+              audit.check();
+              foreignAudit.check();
+            });
   }
 
   private static Map<String, String> packed(int recordBytes) {
@@ -88,9 +92,12 @@ public final class Simulation {
   private void storm() {
     int quietness = 1 + fate.below(6);
     for (int left = 30 + fate.below(250); left > 0; left--) {
-      fate.pass(fate.oneIn(100) ? 10_000 : fate.below(12));
+      fate.pass(fate.oneIn(100) ? 10_000 : fate.below(setup.polls() ? 100 : 12));
       if (fate.oneIn(quietness)) {
         database.step();
+      }
+      if (setup.foreignTopic()) {
+        broker.writeForeign(fate);
       }
       source.injectFaults();
       sink.injectFaults();
@@ -118,26 +125,34 @@ public final class Simulation {
     database.finishTransactions();
     source.endZombies();
     sink.endZombies();
+    target.locked.clear();
+    Guarantee.RECOVERY.require(
+        within(ROUNDS_OF_CALM, source::resumeTables), () -> "a pause is never stored");
     broker.logs.values().forEach(log -> log.lagSteps = 0);
     for (int remedies = 0; !settles(); remedies++) {
       remedy(remedies);
     }
+    Guarantee.ONCE.require(
+        within(ROUNDS_OF_CALM, foreignAudit::complete), () -> "foreign records are missing");
     if (fate.oneIn(20)) {
+      long calmMillis = fate.millis();
       fate.pass(Duration.ofHours(2).toMillis());
       Guarantee.BOUNDED.require(
-          within(10 * ROUNDS_OF_CALM, () -> target.stage.isEmpty()),
+          within(
+              10 * ROUNDS_OF_CALM,
+              () -> target.stage.stream().allMatch(staged -> staged.millis() > calmMillis)),
           () -> "the stage keeps " + target.stage.size() + " segments");
     }
   }
 
   private boolean settles() {
-    boolean settled =
-        within(
-            ROUNDS_OF_CALM,
-            () -> audit.unsettled().isEmpty() && database.confirmed.equals(database.end()));
-    Guarantee.HARMLESS.require(
-        database.confirmed.equals(database.end()), () -> "the slot stays at " + database.confirmed);
+    boolean settled = within(ROUNDS_OF_CALM, () -> audit.unsettled().isEmpty() && holdsNoLog());
+    Guarantee.HARMLESS.require(holdsNoLog(), () -> "the slot stays at " + database.confirmed);
     return settled;
+  }
+
+  private boolean holdsNoLog() {
+    return !setup.followsLog() || database.confirmed.equals(database.end());
   }
 
   /** Does what a person would, which only destroyed data may call for. */

@@ -22,6 +22,7 @@ class SimulationTest {
     long seeds = Long.getLong("seeds", 500);
     List<String> failures =
         LongStream.range(0, seeds)
+            .map(Setup::seed)
             .parallel()
             .mapToObj(Simulation::failure)
             .flatMap(Optional::stream)
@@ -33,7 +34,8 @@ class SimulationTest {
   @Test
   void seedTellsTheSameStoryEachTimeAndEveryFaultStrikes() {
     Set<Fault> struck = EnumSet.noneOf(Fault.class);
-    for (long seed = 0; seed < 100; seed++) {
+    for (long number = 0; number < 100; number++) {
+      long seed = Setup.seed(number);
       List<String> first = new ArrayList<>();
       List<String> second = new ArrayList<>();
       struck.addAll(Simulation.run(seed, event -> first.add(event.get())));

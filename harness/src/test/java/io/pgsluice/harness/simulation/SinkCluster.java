@@ -1,8 +1,11 @@
 package io.pgsluice.harness.simulation;
 
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.TableName;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.epoch.EpochLoop;
 import io.pgsluice.sink.epoch.Epochs;
+import io.pgsluice.sink.epoch.ForeignEpochs;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,6 +54,12 @@ final class SinkCluster {
       target.reset();
     }
     zombies.removeIf(zombie -> fate.oneIn(30));
+    if (config.commitsEachTable() && fate.strikes(Fault.LOCKED_TABLE, 15)) {
+      TableName table = fate.pick(Table.ALL).tableName();
+      if (!target.locked.remove(table)) {
+        target.locked.add(table);
+      }
+    }
   }
 
   void step() {
@@ -72,14 +81,20 @@ final class SinkCluster {
   private void step(Task task) {
     survive(task, task.worker()::step);
     if (task.worker().assignment().contains(Broker.CONTROL) && fate.oneIn(2)) {
-      survive(
-          task,
-          () ->
-              task.epochs()
-                  .applyNext(
-                      new MemoryBooks(target, fate, () -> meanwhile(task), audit),
-                      new MemoryTables(target)));
+      apply(task, task.epochs(), false);
     }
+    if (task.worker().metForeign() && fate.oneIn(2)) {
+      apply(task, new ForeignEpochs(config), true);
+    }
+  }
+
+  private void apply(Task task, EpochLoop epochs, boolean foreign) {
+    survive(
+        task,
+        () ->
+            epochs.applyNext(
+                new MemoryBooks(foreign, target, fate, () -> meanwhile(task), audit),
+                new MemoryTables(target)));
   }
 
   /** What other tasks, and the target itself, do between an epoch's first look and its lock. */

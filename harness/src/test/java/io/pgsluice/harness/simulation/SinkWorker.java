@@ -32,7 +32,19 @@ final class SinkWorker implements SinkTaskContext {
   SinkWorker(SinkConfig config, Broker broker, TargetState target, Fate fate) {
     this.broker = broker;
     this.fate = fate;
-    this.intake = new Intake(config, new MemoryStage(target, fate), this, fate);
+    this.intake =
+        new Intake(
+            config,
+            new MemoryStage(target, fate),
+            this,
+            (record, cause) -> {
+              throw cause;
+            },
+            fate);
+  }
+
+  boolean metForeign() {
+    return intake.metForeign();
   }
 
   void step() {

@@ -1,10 +1,12 @@
 package io.pgsluice.harness.simulation;
 
+import io.pgsluice.config.Problems;
 import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.order.ResumePoint;
+import io.pgsluice.source.table.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +21,10 @@ final class SourceCluster {
     int frozenSteps;
   }
 
-  private final SourceConfig config;
+  private final Map<String, String> settings;
+  private SourceConfig config;
+  private List<SourceTable> tables;
+  private int generations;
   private final Database database;
   private final Broker broker;
   private final Fate fate;
@@ -28,8 +33,9 @@ final class SourceCluster {
   private Task lastToConfirm;
   private int runs;
 
-  SourceCluster(SourceConfig config, Database database, Broker broker, Fate fate) {
-    this.config = config;
+  SourceCluster(Map<String, String> settings, Database database, Broker broker, Fate fate) {
+    this.settings = settings;
+    configure();
     this.database = database;
     this.broker = broker;
     this.fate = fate;
@@ -47,9 +53,15 @@ final class SourceCluster {
       restart();
     } else if (fate.strikes(Fault.NEW_READ, 120)) {
       readAgain(fate.pick(Table.ALL));
+    } else if (fate.strikes(Fault.PAUSE, 100)) {
+      if (settings.containsKey(Table.FIRST.setting("paused"))) {
+        resumeTables();
+      } else {
+        change(Table.FIRST.setting("paused"), "true");
+      }
     } else if (fate.strikes(Fault.SOURCE_RESET, 400)) {
       reset();
-    } else if (fate.strikes(Fault.SLOT_MADE_AGAIN, 200)) {
+    } else if (config.followsLog() && fate.strikes(Fault.SLOT_MADE_AGAIN, 200)) {
       endZombies();
       restart();
       database.confirmed = database.mark();
@@ -72,9 +84,34 @@ final class SourceCluster {
   }
 
   void readAgain(Table table) {
-    database.generations[table.index]++;
+    change(table.setting("read.generation"), "" + ++generations);
+  }
+
+  /** Returns whether none is paused now. A pause lasts until an offset tells of it. */
+  boolean resumeTables() {
+    String paused = Table.FIRST.setting("paused");
+    boolean stored =
+        !config.followsLog(Table.FIRST.tableName())
+            || broker.resumePoint().stream()
+                .flatMap(point -> point.tables().stream())
+                .anyMatch(table -> table.paused() != null);
+    if (settings.containsKey(paused) && stored) {
+      change(paused, null);
+    }
+    return !settings.containsKey(paused);
+  }
+
+  private void change(String setting, String value) {
+    fate.note(() -> setting + " = " + value);
+    settings.compute(setting, (name, earlier) -> value);
+    configure();
     endZombies();
     restart();
+  }
+
+  private void configure() {
+    config = new SourceConfig(settings, new Problems());
+    tables = Table.ALL.stream().map(table -> table.selected(config)).toList();
   }
 
   void reset() {
@@ -108,7 +145,7 @@ final class SourceCluster {
       }
     } else if (database.slotHolder == task.run) {
       task.run.step();
-      if (fate.oneIn(4)) {
+      if (config.followsLog() && fate.oneIn(4)) {
         confirm(task);
       }
     }
@@ -128,14 +165,15 @@ final class SourceCluster {
 
   private void startRun(Task task) {
     ResumePoint start =
-        task.outbox
-            .checkpoints()
-            .safe()
-            .filter(point -> point.heldBy(database.confirmed))
-            .or(broker::resumePoint)
-            .map(point -> database.signed ? point.caughtUpWith(database.confirmed) : point)
-            .orElseGet(() -> ResumePoint.first("server", Timeline.first(1), database.confirmed));
-    if (start.heldBy(database.confirmed)) {
+        config.followsLog()
+            ? startInLog(task)
+            : task.outbox
+                .checkpoints()
+                .safe()
+                .or(broker::resumePoint)
+                .orElse(ResumePoint.WITHOUT_LOG);
+    if (!config.followsLog() || start.heldBy(database.confirmed)) {
+      fate.pass(config.followsLog() && !database.standby ? 0 : 1);
       runs++;
       fate.note(
           () ->
@@ -144,13 +182,23 @@ final class SourceCluster {
                   + (task == live ? "" : " of a zombie")
                   + " starts at "
                   + start.position());
-      task.run = new SourceRun("r" + runs, config, start, task.outbox, database, fate);
+      task.run = new SourceRun("r" + runs, config, tables, start, task.outbox, database, fate);
       database.slotHolder = task.run;
     } else if (task == live) {
       Guarantee.RECOVERY.require(
           fate.injected().contains(Fault.SLOT_MADE_AGAIN), () -> "the source asks for a reset");
       reset();
     }
+  }
+
+  private ResumePoint startInLog(Task task) {
+    return task.outbox
+        .checkpoints()
+        .safe()
+        .filter(point -> point.heldBy(database.confirmed))
+        .or(broker::resumePoint)
+        .map(point -> database.signed ? point.caughtUpWith(database.confirmed) : point)
+        .orElseGet(() -> ResumePoint.first("server", Timeline.first(1), database.confirmed));
   }
 
   private void confirm(Task task) {

@@ -22,6 +22,7 @@ final class SourceRun {
   private final RecordWriter writer;
   private final Sequencer sequencer;
   private final List<SourceTable> tables;
+  private final boolean followsLog;
   private int transaction;
   private int change;
   private boolean lookWanted;
@@ -29,6 +30,7 @@ final class SourceRun {
   SourceRun(
       String id,
       SourceConfig config,
+      List<SourceTable> tables,
       ResumePoint start,
       Outbox outbox,
       Database database,
@@ -38,7 +40,8 @@ final class SourceRun {
     this.fate = fate;
     reader = new SlowReader(database, fate);
     writer = new RecordWriter(config, outbox, fate);
-    tables = Table.ALL.stream().map(table -> table.at(database.generations[table.index])).toList();
+    this.tables = tables;
+    followsLog = config.followsLog();
     // Postgres never streams what the slot is confirmed past.
     Lsn from = start.position().max(database.confirmed);
     transaction =
@@ -49,7 +52,10 @@ final class SourceRun {
             config,
             id,
             start,
-            new Look(tables, database.mark()),
+            new Look(
+                tables,
+                !followsLog ? Lsn.ZERO : database.standby ? database.end() : database.mark(),
+                database.standby),
             fate.millis(),
             reader,
             writer,
@@ -63,11 +69,14 @@ final class SourceRun {
     }
     if (lookWanted && fate.oneIn(2)) {
       lookWanted = false;
-      sequencer.seen(new Look(tables, database.end()));
+      sequencer.seen(new Look(tables, followsLog ? database.end() : Lsn.ZERO, database.standby));
     }
     sequencer.tick();
-    for (int left = fate.below(5); left > 0; left--) {
-      sequencer.accept(nextEvent());
+    for (int left = followsLog ? fate.below(5) : 0; left > 0; left--) {
+      LogEvent event = nextEvent();
+      if (!(event instanceof LogEvent.Changed changed) || changed.table().followsLog()) {
+        sequencer.accept(event);
+      }
     }
     writer.flush();
   }

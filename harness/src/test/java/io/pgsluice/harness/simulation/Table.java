@@ -3,11 +3,16 @@ package io.pgsluice.harness.simulation;
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.config.Problems;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Topics;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -30,7 +35,14 @@ enum Table {
     this.keyed = keyed;
   }
 
-  private static final List<SourceTable> DESCRIBED = ALL.stream().map(Table::describe).toList();
+  private static final List<TableDefinition> DEFINITIONS =
+      ALL.stream()
+          .map(
+              table ->
+                  table
+                      .selected(new SourceConfig(Map.of("name", Simulation.PREFIX), new Problems()))
+                      .definition())
+          .toList();
 
   static Table of(TableName name) {
     return valueOf(name.name());
@@ -45,20 +57,18 @@ enum Table {
   }
 
   TableDefinition definition() {
-    return DESCRIBED.get(index).definition();
+    return DEFINITIONS.get(index);
   }
 
   boolean has(Change change) {
     return change.definition().id().equals(definition().id());
   }
 
-  SourceTable at(int generation) {
-    SourceTable table = DESCRIBED.get(index);
-    return new SourceTable(
-        table.catalog(), table.definition(), List.of(), 1, table.fingerprint(), generation, null);
+  String setting(String name) {
+    return "table." + this + "." + name;
   }
 
-  private SourceTable describe() {
+  SourceTable selected(SourceConfig config) {
     List<String> names = List.of("id", "v", "document");
     List<CatalogColumn> columns =
         IntStream.range(0, names.size())
@@ -88,11 +98,11 @@ enum Table {
             keyed ? List.of("id") : List.of(),
             true,
             true);
-    return SourceTable.of(
-        new CatalogTable(root, List.of(), false, columns, List.of(), "", 0, true, true, false),
-        Simulation.PREFIX + ".public." + name(),
-        18,
-        1,
-        0);
+    return new Selector(config, new Topics(Simulation.PREFIX, Map.of()), List.of())
+        .select(
+            new CatalogTable(
+                root, List.of(), false, columns, List.of(), "", 0, true, true, List.of(), false),
+            18,
+            1);
   }
 }

@@ -11,7 +11,9 @@ import io.pgsluice.sink.apply.Diverged;
 import io.pgsluice.sink.apply.ShadowWriter;
 import io.pgsluice.sink.stage.Entry;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Stands in for one table of the target, with hard deletes. */
 final class TargetRows {
@@ -44,10 +46,12 @@ final class TargetRows {
   final class Writer implements ShadowWriter {
     private final TableDefinition definition;
     private final boolean shadow;
+    private final boolean increment;
     private final Collapse collapse;
     private boolean indexed;
 
-    Writer(TableDefinition definition, boolean shadow, boolean indexed) {
+    Writer(TableDefinition definition, boolean shadow, boolean indexed, boolean increment) {
+      this.increment = increment;
       this.definition = definition;
       this.shadow = shadow;
       this.indexed = indexed;
@@ -92,6 +96,12 @@ final class TargetRows {
 
     @Override
     public void index() {
+      if (increment && !indexed) {
+        Map<Key, Row> latest = new LinkedHashMap<>();
+        rows.forEach(row -> latest.put(definition.keyOf(row), row));
+        rows.clear();
+        rows.addAll(latest.values());
+      }
       Guarantee.ONCE.require(
           indexed
               || !definition.keyed()

@@ -9,15 +9,21 @@ import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.Segment;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** All that the stand-in target holds. */
 final class TargetState {
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   record Staged(Segment segment, byte[] payload, Barrier barrier, long millis) {}
 
+  record Appended(int partition, long n) {}
+
+  final List<Appended> appended = new ArrayList<>();
+  final Set<TableName> locked = new HashSet<>();
   final Map<TableName, TableState> states = new LinkedHashMap<>();
   final Map<TableName, TargetRows> tables = new HashMap<>();
   final Map<String, TableDefinition> definitions = new HashMap<>();
@@ -46,7 +52,11 @@ final class TargetState {
   Runnable rowCheckpoint() {
     Map<TableName, TargetRows> old = new HashMap<>(tables);
     tables.replaceAll((name, rows) -> rows.copy());
-    return () -> replace(tables, old);
+    int oldAppended = appended.size();
+    return () -> {
+      replace(tables, old);
+      appended.subList(Math.min(oldAppended, appended.size()), appended.size()).clear();
+    };
   }
 
   /** The unlogged tables come back empty. */
@@ -59,6 +69,7 @@ final class TargetState {
   void reset() {
     crash();
     markers.clear();
+    appended.clear();
     position = position.reset();
   }
 

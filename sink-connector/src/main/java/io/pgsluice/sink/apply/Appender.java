@@ -13,12 +13,12 @@ final class Appender {
   private static final int BLOCK_BYTES = 128 << 10;
 
   private static final int FLUSH_BYTES = 4 << 20;
-  private static final int BOOKKEEPING_BYTES = 64;
+  private static final int BOOKKEEPING_BYTES = 128;
 
   private final Session session;
   private final TargetTable table;
   private final List<ByteSink> blocks = new ArrayList<>();
-  private ByteSink block = new ByteSink(0);
+
   private long bytes;
 
   Appender(Session session, TargetTable table) {
@@ -26,13 +26,12 @@ final class Appender {
     this.table = table;
   }
 
-  void add(Row row, long sequence) {
-    row.putLine(startLine(row, sequence, false)).put('\n');
-  }
-
-  /** A keyless row. */
-  void add(Row row, long sequence, boolean deleted, String hash) {
-    ByteSink line = startLine(row, sequence, deleted).put(hash);
+  /** {@code more} are the values of the table's other bookkeeping columns, as COPY text. */
+  void add(Row row, long sequence, boolean deleted, String... more) {
+    ByteSink line = room(row).put(Long.toString(sequence)).put('\t').put(deleted ? 't' : 'f');
+    for (String value : more) {
+      line.put('\t').put(value);
+    }
     (row.size() > 0 ? row.putLine(line.put('\t')) : line).put('\n');
   }
 
@@ -46,16 +45,17 @@ final class Appender {
     }
   }
 
-  private ByteSink startLine(Row row, long sequence, boolean deleted) {
+  private ByteSink room(Row row) {
     int length = BOOKKEEPING_BYTES + row.lineLength();
     if (bytes >= FLUSH_BYTES) {
       flush();
     }
-    if (blocks.isEmpty() || block.size() + length > block.array().length) {
+    ByteSink block = blocks.isEmpty() ? null : blocks.get(blocks.size() - 1);
+    if (block == null || block.size() + length > block.array().length) {
       block = new ByteSink((int) Math.max(length, Math.min(BLOCK_BYTES, bytes)));
       blocks.add(block);
     }
     bytes += length;
-    return block.put(Long.toString(sequence)).put('\t').put(deleted ? 't' : 'f').put('\t');
+    return block;
   }
 }

@@ -24,7 +24,7 @@ public final class Collapse {
 
   /** What happened to a key on the way to its last version. */
   public enum Story {
-    /** An insert, and maybe updates in place. */
+    /** An insert or a read, and maybe updates in place. */
     CREATED,
     /** Only updates in place. */
     UPDATED,
@@ -70,6 +70,10 @@ public final class Collapse {
     }
   }
 
+  @Nullable Version last(Key key) {
+    return versions.get(key);
+  }
+
   long weight() {
     return weight;
   }
@@ -85,8 +89,6 @@ public final class Collapse {
     if (inPlace.op() == Op.UPDATE) {
       return earlier == null ? Story.UPDATED : earlier.story();
     }
-    return earlier == null && inPlace.op() == Op.CREATE && !inPlace.newRow().partial()
-        ? Story.CREATED
-        : Story.OTHER;
+    return earlier == null && !inPlace.newRow().partial() ? Story.CREATED : Story.OTHER;
   }
 }

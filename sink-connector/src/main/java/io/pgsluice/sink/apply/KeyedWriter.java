@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * Merges changes into a keyed table. An upsert does for all, and a large slice's plain inserts and
  * updates go quicker ways.
  */
-public final class KeyedWriter implements TableWriter {
+final class KeyedWriter implements TableWriter {
   private static final long SLICE_WEIGHT = 8 << 20;
 
   /** Below this, one statement beats several. */
@@ -27,7 +27,7 @@ public final class KeyedWriter implements TableWriter {
   private final Pins pins = new Pins();
   private String run = "";
 
-  public KeyedWriter(Session session, TargetTable table, boolean soft) {
+  KeyedWriter(Session session, TargetTable table, boolean soft) {
     this.session = session;
     this.table = table;
     this.soft = soft;
@@ -92,7 +92,7 @@ public final class KeyedWriter implements TableWriter {
     Appender appender = new Appender(session, table);
     versions.stream()
         .filter(known.negate())
-        .forEach(version -> appender.add(version.row(), version.sequence()));
+        .forEach(version -> appender.add(version.row(), version.sequence(), false));
     appender.flush();
   }
 

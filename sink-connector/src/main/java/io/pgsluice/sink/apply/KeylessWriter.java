@@ -1,15 +1,11 @@
 package io.pgsluice.sink.apply;
 
 import io.pgsluice.model.Change;
-import io.pgsluice.model.Digest;
 import io.pgsluice.model.Op;
-import io.pgsluice.model.Row;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.stage.Entry;
-import io.pgsluice.type.ValueCodec;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
@@ -17,11 +13,11 @@ import java.util.stream.LongStream;
  * Treats a keyless table as a multiset: adds the new rows of a slice, then takes away one copy for
  * each old row.
  */
-public final class KeylessWriter implements TableWriter {
+final class KeylessWriter implements TableWriter {
   private static final int SLICE_ROWS = 20_000;
 
   /** What becomes of a row that is deleted. */
-  public enum Removal {
+  enum Removal {
     HARD,
     SOFT,
     /**
@@ -35,17 +31,20 @@ public final class KeylessWriter implements TableWriter {
   private final TargetTable table;
   private final Removal removal;
   private final Appender appender;
-  private final List<ValueCodec> codecs;
+  private final RowHash hash;
+  private final boolean whole;
   private final Map<String, Long> erased = new HashMap<>();
   private final Map<String, Long> marked = new HashMap<>();
   private long lastSequence;
 
-  public KeylessWriter(Session session, TargetTable table, Removal removal) {
+  /** Unless it is {@code whole}, the table lacks the rows from before its first change. */
+  KeylessWriter(Session session, TargetTable table, Removal removal, boolean whole) {
     this.session = session;
     this.table = table;
     this.removal = removal;
     this.appender = new Appender(session, table);
-    this.codecs = ValueCodec.of(table.definition());
+    this.hash = new RowHash(table.definition());
+    this.whole = whole;
   }
 
   @Override
@@ -58,14 +57,14 @@ public final class KeylessWriter implements TableWriter {
     }
     Change change = entry.change();
     if (change.before() != null && removal == Removal.DEFERRED) {
-      appender.add(change.oldRow(), sequence, true, hash(change.oldRow()));
+      appender.add(change.oldRow(), sequence, true, hash.of(change.oldRow()));
     } else if (change.before() != null) {
       // An update replaces its row, as it does in a keyed table.
       (removal == Removal.SOFT && change.op() == Op.DELETE ? marked : erased)
-          .merge(hash(change.oldRow()), 1L, Long::sum);
+          .merge(hash.of(change.oldRow()), 1L, Long::sum);
     }
     if (change.after() != null) {
-      appender.add(change.newRow(), sequence, false, hash(change.newRow()));
+      appender.add(change.newRow(), sequence, false, hash.of(change.newRow()));
     }
     if (erased.size() + marked.size() >= SLICE_ROWS) {
       flush();
@@ -96,23 +95,11 @@ public final class KeylessWriter implements TableWriter {
             lastSequence,
             copies.keySet().toArray(String[]::new),
             counts);
-    if (removed != LongStream.of(counts).sum()) {
+    if (whole && removed != LongStream.of(counts).sum()) {
       throw new Diverged(
           table.definition().table(),
           "The source changed a row that " + table.name() + " does not have.");
     }
     copies.clear();
-  }
-
-  private String hash(Row row) {
-    Row identity = table.definition().identityOf(row);
-    StringBuilder text = new StringBuilder(table.definition().id());
-    for (int i = 0; i < row.size(); i++) {
-      String cell = identity.cell(i);
-      // Row records spell floats their own way, and a table can get both formats.
-      cell = cell == null ? null : codecs.get(i).canonical(cell);
-      text.append(cell == null ? -1 : cell.length()).append(':').append(cell == null ? "" : cell);
-    }
-    return Digest.of(text.toString(), 32);
   }
 }

@@ -1,11 +1,16 @@
 package io.pgsluice.sink.apply;
 
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.control.Sync;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Digest;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.config.Writing;
 import io.pgsluice.sink.layout.ExistingTable;
 import io.pgsluice.sink.layout.Names;
 import io.pgsluice.sink.layout.TargetTable;
@@ -13,6 +18,7 @@ import io.pgsluice.sink.ledger.Schemas;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.ledger.TableStates;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -55,26 +61,92 @@ public final class Placement {
    */
   public TableState place(TableState state, Shadow shadow, long sequence) {
     TableDefinition definition = shadow.table().definition();
-    TargetTable target = new TargetTable(name(state), names.columns(definition), definition);
+    Sync sync = requireNonNull(state.loading()).outcome();
+    Writing writing = Writing.of(config, definition, sync);
+    TargetTable target =
+        sync.increment()
+            ? TargetTable.of(requireUnchanged(state, definition), definition)
+            : target(state, definition, writing);
     Optional<ExistingTable> existing = ExistingTable.find(session, target);
-    Optional<String> problem = collision(target).or(() -> existing.flatMap(ExistingTable::problem));
+    if (sync.increment() && existing.isEmpty()) {
+      throw new Diverged(state.source(), "Its table on the target is gone.");
+    }
+    Optional<String> problem =
+        writing
+            .problem()
+            .or(() -> collision(target))
+            .or(() -> existing.flatMap(ExistingTable::problem));
     if (problem.isPresent()) {
+      // A shadow would lose the deletes of rows that only the table has.
+      if (sync.kind() == Sync.Kind.CHANGES_ONLY) {
+        throw SluiceException.fatal(problem.get());
+      }
+      if (sync.increment()) {
+        throw new Diverged(state.source(), problem.get());
+      }
       return state.withReason(problem.get());
     }
-    Planner.withScans(
-        session,
-        () -> {
-          shadow.settle();
-          if (existing.isPresent()) {
-            existing.get().extend();
-            new Reconciliation(session, shadow.table(), target, config.softDeletes(state.source()))
-                .run(sequence, deadLetters);
-            Shadow.drop(session, shadow.table().name());
-          } else {
-            rename(shadow.table(), target);
-          }
-        });
-    return state.placed(new TableState.Live(target.name(), target.columns(), definition.id()));
+    Planner.withScans(session, shadow::settle);
+    if (existing.isPresent()) {
+      existing.get().extend();
+      reconcile(shadow.table(), target, writing, sync.whole(), sequence);
+    } else if (target.appended()) {
+      session.execute(
+          target.createSql(session)
+              + "; "
+              + new History(shadow.table(), target, null).insertSql("table " + shadow.table().sql())
+              + "; "
+              + target.indexSql());
+    } else {
+      rename(shadow.table(), target);
+    }
+    Shadow.drop(session, shadow.table().name());
+    Sync earlier = state.live() == null ? null : state.live().sync();
+    return state.placed(
+        new TableState.Live(
+            target.name(),
+            target.columns(),
+            definition.id(),
+            target.appended(),
+            sync.after(earlier),
+            null));
+  }
+
+  /** The live table, which must be of the kind that the settings ask for. */
+  public TableState.Live requireUnchanged(TableState state, TableDefinition definition) {
+    TableState.Live live = requireNonNull(state.live());
+    Writing writing = Writing.of(config, definition, live.sync());
+    if (writing.problem().isPresent() || writing.appends() != live.appended()) {
+      throw new Diverged(
+          state.source(),
+          writing
+              .problem()
+              .orElse(
+                  "Its write.mode has changed, so it needs a new table or a new target.table."));
+    }
+    return live;
+  }
+
+  TargetTable target(TableState state, TableDefinition definition, Writing writing) {
+    return new TargetTable(
+        name(state), names.columns(definition), definition, writing.appends(), Map.of());
+  }
+
+  /** A few rows must not cost a scan of the table. */
+  private void reconcile(
+      TargetTable shadow, TargetTable target, Writing writing, boolean whole, long sequence) {
+    Reconciliation reconciliation =
+        new Reconciliation(
+            session,
+            shadow,
+            target.appended()
+                ? new History(shadow, target, sequence)
+                : new Versions(shadow, target, writing, sequence));
+    if (whole) {
+      Planner.withScans(session, () -> reconciliation.run(true, deadLetters));
+    } else {
+      reconciliation.run(false, deadLetters);
+    }
   }
 
   private TableName name(TableState state) {
@@ -88,7 +160,7 @@ public final class Placement {
     return owner.sink().equals(states.sink()) && owner.prefix().equals(states.prefix());
   }
 
-  private Optional<String> collision(TargetTable target) {
+  Optional<String> collision(TargetTable target) {
     TableName source = target.definition().table();
     Set<String> seen = new HashSet<>();
     for (String column : target.columns()) {

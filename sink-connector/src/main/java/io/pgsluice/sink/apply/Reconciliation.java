@@ -15,54 +15,18 @@ import io.pgsluice.wire.Stamp;
 import java.util.Optional;
 
 /** Writes the differences between a finished read and a table that exists. */
-record Reconciliation(Session session, TargetTable shadow, TargetTable target, boolean soft) {
-  void run(long sequence, Optional<DeadLetters> deadLetters) {
-    String delete = target.deleteSql(soft, Long.toString(sequence));
-    String missing;
-    if (target.definition().keyed()) {
-      String sameKey = "(" + target.key("t.") + ") = (" + shadow.key("s.") + ")";
-      session.execute(
-          delete
-              + "(select) nothing where not t._sluice_deleted and not exists (select from "
-              + shadow.sql()
-              + " s where "
-              + sameKey
-              + ")");
-      missing =
-          "select * from "
-              + shadow.sql()
-              + " s where not exists (select from "
-              + target.sql()
-              + " t where "
-              + sameKey
-              + " and not t._sluice_deleted and "
-              + rowText(target, "t.")
-              + " = "
-              + rowText(shadow, "s.")
-              + ")";
-    } else {
-      session.execute(
-          delete
-              + "("
-              + surplus(target, shadow)
-              + ") s where t.ctid = s.ctid and t.tableoid = s.tableoid");
-      missing = surplus(shadow, target);
+record Reconciliation(Session session, TargetTable shadow, Differences differences) {
+  /** Only a {@code whole} read tells which rows are gone. */
+  void run(boolean whole, Optional<DeadLetters> deadLetters) {
+    if (whole) {
+      session.execute(differences.removalSql());
     }
-    deadLetters.ifPresentOrElse(letters -> sift(missing, letters), () -> insert(missing));
+    deadLetters.ifPresentOrElse(
+        letters -> sift(differences.missingSql(), letters), () -> insert(differences.missingSql()));
   }
 
   private void insert(String rows) {
-    session.execute(
-        "insert into "
-            + target.sql()
-            + " as t ("
-            + String.join(", ", target.allColumns())
-            + ") select "
-            + String.join(", ", shadow.allColumns())
-            + " from ("
-            + rows
-            + ") s"
-            + (target.definition().keyed() ? target.upsertSql() : ""));
+    session.execute(differences.insertSql(rows));
   }
 
   private void sift(String rows, DeadLetters deadLetters) {
@@ -95,7 +59,7 @@ record Reconciliation(Session session, TargetTable shadow, TargetTable target, b
   }
 
   private void reject(String from, RuntimeException cause, DeadLetters deadLetters) {
-    TableDefinition definition = target.definition();
+    TableDefinition definition = shadow.definition();
     int columns = definition.columns().size();
     session.copyOut(
         "select " + Sql.list(columns, shadow::column) + " from " + from,
@@ -109,23 +73,5 @@ record Reconciliation(Session session, TargetTable shadow, TargetTable target, b
               cause);
           return true;
         });
-  }
-
-  /** The copies of each row that one keyless table has beyond those of the other. */
-  private static String surplus(TargetTable table, TargetTable other) {
-    return "select a.* from (select tableoid, ctid, "
-        + String.join(", ", table.allColumns())
-        + ", row_number() over (partition by _sluice_hash) as _sluice_id from "
-        + table.sql()
-        + " where not _sluice_deleted) a"
-        + " left join (select _sluice_hash, count(*) as copies from "
-        + other.sql()
-        + " where not _sluice_deleted group by 1) b using (_sluice_hash) where a._sluice_id >"
-        + " coalesce(b.copies, 0)";
-  }
-
-  /** As text, since not every type has equality, and some that do ignore differences. */
-  private static String rowText(TargetTable table, String qualifier) {
-    return "row(" + Sql.list(table.columns().size(), i -> qualifier + table.column(i)) + ")::text";
   }
 }

@@ -1,10 +1,13 @@
 package io.pgsluice.sink.apply;
 
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Op;
+import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.sink.layout.TargetTable;
+import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.stage.Entry;
 
 /**
@@ -16,17 +19,19 @@ public final class Shadow implements ShadowWriter {
   private final TargetTable table;
   private final Appender appender;
   private final TableWriter merger;
+  private final boolean increment;
   private boolean indexed;
 
-  public Shadow(Session session, TargetTable table, boolean indexed) {
+  public Shadow(Session session, Loading loading, TableDefinition definition) {
     this.session = session;
-    this.table = table;
-    this.indexed = indexed;
+    this.table = TargetTable.shadow(loading.shadow(), definition);
+    this.indexed = loading.indexed();
+    this.increment = loading.sync().increment();
     this.appender = new Appender(session, table);
     this.merger =
         table.definition().keyed()
             ? new KeyedWriter(session, table, false)
-            : new KeylessWriter(session, table, KeylessWriter.Removal.DEFERRED);
+            : new KeylessWriter(session, table, KeylessWriter.Removal.DEFERRED, true);
   }
 
   public static void drop(Session session, TableName shadow) {
@@ -37,7 +42,7 @@ public final class Shadow implements ShadowWriter {
   public void write(Entry entry, long sequence) {
     if (table.definition().keyed() && !indexed) {
       if (entry.op() == Op.READ) {
-        appender.add(entry.change().newRow(), sequence);
+        appender.add(entry.change().newRow(), sequence, false);
         return;
       }
       index();
@@ -55,8 +60,24 @@ public final class Shadow implements ShadowWriter {
   public void index() {
     if (!indexed) {
       flush();
-      session.execute(table.indexSql());
+      if (increment && table.definition().keyed()) {
+        // A row whose cursor moves during a read can come in two of its chunks.
+        session.execute(
+            "delete from %1$s where ctid = any (array(select ctid from (select ctid, row_number() over (partition by %2$s order by _sluice_seq desc) from %1$s) s where row_number > 1))"
+                .formatted(table.sql(), table.key("")));
+      }
+      buildIndex();
       indexed = true;
+    }
+  }
+
+  private void buildIndex() {
+    try {
+      session.execute(table.indexSql());
+    } catch (SluiceException e) {
+      throw e.hasState("23505")
+          ? new Diverged(table.definition().table(), "A read had two rows with the same key.")
+          : e;
     }
   }
 

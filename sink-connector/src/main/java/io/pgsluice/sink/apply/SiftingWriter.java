@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Writes what the target accepts, and sends each change that it rejects to the dead letters. */
-public final class SiftingWriter implements TableWriter {
+final class SiftingWriter implements TableWriter {
   private static final int SLICE_ENTRIES = 20_000;
 
   private record Pending(Entry entry, long sequence) {}
@@ -21,7 +21,7 @@ public final class SiftingWriter implements TableWriter {
   private final List<Pending> slice = new ArrayList<>();
   private final Pins pins = new Pins();
 
-  public SiftingWriter(Session session, Supplier<TableWriter> writers, DeadLetters deadLetters) {
+  SiftingWriter(Session session, Supplier<TableWriter> writers, DeadLetters deadLetters) {
     this.session = session;
     this.writers = writers;
     this.deadLetters = deadLetters;
@@ -60,7 +60,7 @@ public final class SiftingWriter implements TableWriter {
     }
     Segment segment = entry.segment();
     deadLetters.add(
-        entry.change(),
+        entry.received(),
         new Stamp(segment.definition(), segment.batch(), entry.sequence()),
         segment.partition(),
         entry.offset(),

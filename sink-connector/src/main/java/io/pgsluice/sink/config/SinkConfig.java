@@ -1,5 +1,6 @@
 package io.pgsluice.sink.config;
 
+import io.pgsluice.config.ColumnPattern;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
@@ -9,10 +10,12 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
 
 /** The sink's settings. */
 public final class SinkConfig {
@@ -23,7 +26,21 @@ public final class SinkConfig {
 
   /** How changes reach a table. */
   public enum WriteMode {
-    MERGE
+    MERGE,
+    APPEND,
+    OVERWRITE
+  }
+
+  /** What one transaction on the target takes in. */
+  public enum CommitScope {
+    PIPELINE,
+    STREAM
+  }
+
+  /** What becomes of U+0000, which Postgres cannot store. */
+  public enum NulCharacters {
+    REFUSE,
+    STRIP
   }
 
   /** How the source's names become the target's. */
@@ -62,6 +79,42 @@ public final class SinkConfig {
               Deletes.SOFT,
               "A `soft` delete keeps the row and sets `_sluice_deleted`. A `hard` one removes it.")
           .in(PER_TABLE);
+  public static final Setting<Optional<WriteMode>> WRITE_MODE =
+      Setting.choice(
+              "write.mode",
+              WriteMode.MERGE,
+              "`merge` keeps each key's latest version, `append` adds a row for each change, and"
+                  + " `overwrite` keeps only the last refresh. Defaults to `overwrite` for a full"
+                  + " refresh, `merge` for CDC and whatever has a key, and else `append`.")
+          .optional()
+          .in(PER_TABLE);
+  public static final Setting<List<ColumnPattern>> KEY =
+      Setting.columns(
+              "key",
+              "For topics that pgsluice did not write: the fields that identify a row. Defaults to"
+                  + " those of the record's key.")
+          .checked(fields -> fields.stream().noneMatch(ColumnPattern::wildcard), "Name each field")
+          .in(PER_TABLE);
+  public static final Setting<NulCharacters> NUL_CHARACTERS =
+      Setting.choice(
+              "nul.characters",
+              NulCharacters.REFUSE,
+              "For topics that pgsluice did not write: `refuse` a record that holds U+0000, which"
+                  + " Postgres cannot store, or `strip` that character.")
+          .in(PER_TABLE);
+  public static final Setting<String> PLACEHOLDER =
+      Setting.text(
+          "unavailable.value.placeholder",
+          "__debezium_unavailable_value",
+          text -> text,
+          "What Debezium's source sends for an unchanged TOAST value. It is never written.");
+  public static final Setting<CommitScope> COMMIT_SCOPE =
+      Setting.choice(
+          "commit.scope",
+          CommitScope.PIPELINE,
+          "`pipeline` commits all tables together. `stream` commits each on its own, so a locked"
+              + " table holds up no other, and readers can see part of a transaction that spans"
+              + " tables.");
   public static final Setting<Duration> COMMIT_INTERVAL =
       Setting.duration(
           "commit.interval",
@@ -86,7 +139,11 @@ public final class SinkConfig {
           TARGET_TABLE,
           NAMING,
           DELETES,
-          Setting.choice("write.mode", WriteMode.MERGE, "`merge` keeps each key's latest version."),
+          WRITE_MODE,
+          KEY,
+          NUL_CHARACTERS,
+          PLACEHOLDER,
+          COMMIT_SCOPE,
           COMMIT_INTERVAL,
           COMMIT_MAX_BYTES,
           Settings.RETRY_TIMEOUT,
@@ -97,7 +154,7 @@ public final class SinkConfig {
 
   public SinkConfig(Map<String, String> typed, Problems problems) {
     settings = new Settings(ALL, typed, problems);
-    subscription = subscription(settings, problems);
+    subscription = subscription(settings);
     for (Settings.ForTables override : settings.overrides()) {
       if (override.setting().equals(TARGET_TABLE) && override.tables().wildcard()) {
         problems.add(
@@ -105,6 +162,27 @@ public final class SinkConfig {
             "Tables are never merged, so it takes one table's name and no wildcard");
       }
     }
+    Set<String> topics = listedTopics(settings);
+    if (!topics.isEmpty()
+        && topics.stream().noneMatch(topic -> ControlRecords.prefix(topic).isPresent())) {
+      for (String topic : topics) {
+        TableName table = foreignTable(topic);
+        if (settings.get(WRITE_MODE, table).equals(Optional.of(WriteMode.OVERWRITE))) {
+          problems.add(
+              settings.keyOf(WRITE_MODE, table),
+              "Only a full refresh by pgsluice's source can overwrite, and topics lists no control"
+                  + " topic. Add "
+                  + ControlRecords.topic("<prefix>")
+                  + ", or use merge or append for "
+                  + topic);
+        }
+      }
+    }
+  }
+
+  /** The name by which settings know a topic that pgsluice did not write. */
+  public static TableName foreignTable(String topic) {
+    return new TableName("public", topic);
   }
 
   public Settings settings() {
@@ -130,7 +208,18 @@ public final class SinkConfig {
     return settings.get(DELETES, source) == Deletes.SOFT;
   }
 
-  private static Predicate<String> subscription(Settings settings, Problems problems) {
+  public boolean commitsEachTable() {
+    return settings.get(COMMIT_SCOPE) == CommitScope.STREAM;
+  }
+
+  private static Set<String> listedTopics(Settings settings) {
+    return Arrays.stream(settings.connect("topics").split(","))
+        .map(String::strip)
+        .filter(topic -> !topic.isEmpty())
+        .collect(Collectors.toSet());
+  }
+
+  private static Predicate<String> subscription(Settings settings) {
     if (settings.connect("topics").isEmpty()) {
       try {
         return Pattern.compile(settings.connect("topics.regex")).asMatchPredicate();
@@ -138,13 +227,6 @@ public final class SinkConfig {
         return topic -> false;
       }
     }
-    Set<String> topics =
-        Set.copyOf(
-            Arrays.stream(settings.connect("topics").split(",")).map(String::strip).toList());
-    if (topics.stream().noneMatch(topic -> ControlRecords.prefix(topic).isPresent())) {
-      problems.add(
-          "topics", "It lacks the source's control topic. Add " + ControlRecords.topic("<prefix>"));
-    }
-    return topics::contains;
+    return listedTopics(settings)::contains;
   }
 }

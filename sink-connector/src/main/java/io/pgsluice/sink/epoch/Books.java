@@ -4,6 +4,7 @@ import io.pgsluice.control.BatchId;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.ledger.Position;
+import io.pgsluice.sink.ledger.SyncLog;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.Segment;
@@ -47,6 +48,15 @@ public interface Books {
   List<TableState> states(Collection<TableName> tables);
 
   void save(TableState state);
+
+  SyncLog syncs();
+
+  /**
+   * The oldest segments that have no barriers, in each partition's order, up to about this size.
+   */
+  List<Segment> foreignSegments(Collection<String> exceptTopics, long bytes);
+
+  void delete(List<Segment> segments);
 
   /** Deletes everything of each run up to its given batch, barriers and late repeats included. */
   void purge(Collection<BatchId> lastBatches);

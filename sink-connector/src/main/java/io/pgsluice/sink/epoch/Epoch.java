@@ -48,6 +48,11 @@ public final class Epoch {
     return epoch;
   }
 
+  /** One that takes no barrier. */
+  static Epoch endingAt(Position position) {
+    return new Epoch(position);
+  }
+
   public Position end() {
     return end;
   }

@@ -9,57 +9,52 @@ import io.pgsluice.wire.ControlRecords;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/**
- * Applies one source's staged batches. All that it decides on is in the target, so any task may run
- * it at any time.
- */
-public final class Epochs {
-  /** What an attempt found. */
-  public enum Outcome {
-    APPLIED,
-    ROWS_AWAITED,
-    NOTHING_STAGED
-  }
-
-  private static final long TIDY_BYTES = 128 << 20;
-
-  /** What an epoch's own bookkeeping counts for, so that small ones are tidied after too. */
-  private static final long EPOCH_BYTES = 2 << 20;
-
+/** Applies one source's staged batches. */
+public final class Epochs implements EpochLoop {
   /** A run whose barrier has not come when another has got this far ahead in time is dead. */
   private static final Duration ORPHAN_AGE = Duration.ofHours(1);
 
   private final SinkConfig config;
   private final Partition control;
   private final Readiness readiness;
-  private long turnover;
+  private final Streams streams;
+  private final Housekeeping housekeeping = new Housekeeping();
 
   public Epochs(SinkConfig config, String prefix, InstantSource clock) {
     this.config = config;
     this.control = new Partition(ControlRecords.topic(prefix), 0);
     this.readiness = new Readiness(config, clock);
+    this.streams = new Streams(config, readiness);
   }
 
+  @Override
   public Outcome applyNext(Books books, TargetTables tables) {
     List<StagedBarrier> staged = books.barriers(0);
     if (staged.isEmpty()) {
       return Outcome.NOTHING_STAGED;
     }
     Map<Partition, Long> progress = books.progress();
-    List<Barrier> ready = readiness.ready(books, staged, progress);
+    List<StagedBarrier> ready = readiness.ready(books, staged, progress);
     if (ready.isEmpty()) {
       return Outcome.ROWS_AWAITED;
     }
+    Target target = new Target(books, tables);
+    if (config.commitsEachTable() && !streams.advance(target, ready, progress)) {
+      return Outcome.APPLIED;
+    }
     Epoch epoch =
-        books.fenced(position -> apply(new Target(books, tables), position, ready, progress));
-    turnover += EPOCH_BYTES + epoch.taken().stream().mapToLong(Barrier::bytes).sum();
-    if (turnover >= TIDY_BYTES) {
-      turnover = 0;
+        books.fenced(
+            position ->
+                apply(
+                    target,
+                    position,
+                    ready.stream().map(StagedBarrier::barrier).toList(),
+                    progress));
+    if (housekeeping.dueAfter(epoch.taken().stream().mapToLong(Barrier::bytes).sum())) {
       epoch
           .lastApplied()
           .ifPresent(
@@ -77,7 +72,12 @@ public final class Epochs {
     Epoch epoch = Epoch.plan(position, ready, config.settings().get(SinkConfig.COMMIT_MAX_BYTES));
     new Tables(config, target).apply(epoch);
     target.books().purge(epoch.lastBatches());
-    mark(target.books(), epoch, progress);
+    Housekeeping.mark(
+        target.books(),
+        Stream.concat(
+            Stream.of(control),
+            epoch.taken().stream().flatMap(barrier -> barrier.spans().stream()).map(Partition::of)),
+        progress);
     target
         .books()
         .report(
@@ -86,19 +86,5 @@ public final class Epochs {
                     + " lasts, reset its offsets."
                 : "");
     return epoch;
-  }
-
-  /** Whatever was staged since {@code progress} was read lies above it. */
-  private void mark(Books books, Epoch epoch, Map<Partition, Long> progress) {
-    Map<Partition, Long> markers = new HashMap<>();
-    Stream.concat(
-            Stream.of(control),
-            epoch.taken().stream().flatMap(barrier -> barrier.spans().stream()).map(Partition::of))
-        .filter(progress::containsKey)
-        .forEach(partition -> markers.put(partition, progress.get(partition)));
-    books
-        .lowestStaged(markers.keySet())
-        .forEach((partition, lowest) -> markers.merge(partition, lowest, Math::min));
-    books.mark(markers);
   }
 }

@@ -47,13 +47,18 @@ final class Readiness {
   }
 
   /** Those at the start of the list that can be applied. */
-  List<Barrier> ready(Books books, List<StagedBarrier> staged, Map<Partition, Long> progress) {
+  List<StagedBarrier> ready(
+      Books books, List<StagedBarrier> staged, Map<Partition, Long> progress) {
     StagedBarrier first = staged.get(0);
     writtenOffBefore.values().removeIf(offset -> offset <= first.offset());
     missing(first, progress).findFirst().ifPresent(span -> waitFor(books, first, span, progress));
-    return staged.stream()
+    return staged(staged, progress);
+  }
+
+  /** The same, for barriers that nothing waits for yet. */
+  List<StagedBarrier> staged(List<StagedBarrier> barriers, Map<Partition, Long> progress) {
+    return barriers.stream()
         .takeWhile(barrier -> missing(barrier, progress).findAny().isEmpty())
-        .map(StagedBarrier::barrier)
         .toList();
   }
 

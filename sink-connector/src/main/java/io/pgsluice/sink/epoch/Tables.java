@@ -1,5 +1,6 @@
 package io.pgsluice.sink.epoch;
 
+import io.pgsluice.control.BatchId;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.apply.Diverged;
@@ -10,6 +11,7 @@ import io.pgsluice.sink.stage.Segment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,25 +23,61 @@ record Tables(SinkConfig config, Target target) {
   private static final Logger LOG = LoggerFactory.getLogger(Tables.class);
 
   void apply(Epoch epoch) {
-    Books books = target.books();
     epoch.gap().ifPresent(this::stopAll);
-    List<Segment> segments =
-        books.segments(epoch.batches().stream().map(batch -> batch.barrier().batch()).toList());
-    Map<TableName, List<TableShare>> shares =
-        TableShare.of(epoch, segments, target::definition, config::subscribes);
+    Map<TableName, List<TableShare>> shares = shares(epoch);
     Map<TableName, TableState> tables = new LinkedHashMap<>();
     shares.keySet().forEach(table -> tables.put(table, TableState.unknown(table)));
-    books.states(shares.keySet()).forEach(state -> tables.put(state.source(), state));
+    target.books().states(shares.keySet()).forEach(state -> tables.put(state.source(), state));
     tables.forEach(
         (table, state) ->
             save(state, applyOrStop(state, shares.getOrDefault(table, List.of()), epoch.end())));
+  }
+
+  Map<TableName, List<TableShare>> shares(Epoch epoch) {
+    List<Segment> segments =
+        target
+            .books()
+            .segments(epoch.batches().stream().map(batch -> batch.barrier().batch()).toList());
+    return TableShare.of(epoch, segments, target::definition, config::subscribes);
+  }
+
+  /** Takes one table ahead of the applied position. Returns false if it is locked. */
+  boolean applyAhead(TableName table, List<TableShare> shares, Position applied, Position end) {
+    TableState state = target.state(table);
+    Map<String, BatchId> ahead = new LinkedHashMap<>();
+    Stream.concat(
+            state.ahead().stream(), shares.stream().map(share -> share.batch.barrier().batch()))
+        .filter(batch -> !applied.hasTaken(batch))
+        .forEach(
+            batch ->
+                ahead.merge(
+                    batch.run(), batch, (one, other) -> one.atOrBefore(other) ? other : one));
+    target.tables().hurry();
+    try {
+      save(
+          state,
+          applyOrStop(
+                  state.withHold(Target.LOCKED.equals(state.hold()) ? null : state.hold()),
+                  shares,
+                  end)
+              .aheadAt(List.copyOf(ahead.values())));
+      return true;
+    } catch (SluiceException e) {
+      if (!e.lockTimedOut()) {
+        throw e;
+      }
+      save(state, state.withHold(Target.LOCKED));
+      return false;
+    }
   }
 
   private void stopAll(String gap) {
     for (TableState state : target.books().states()) {
       save(
           state,
-          target.interrupt(state, gap + " If no read follows: " + Diverged.remedy(state.source())));
+          target
+              .interrupt(state, gap + " If no read follows: " + Diverged.remedy(state.source()))
+              .aheadAt(List.of()));
     }
   }
 
@@ -49,7 +87,10 @@ record Tables(SinkConfig config, Target target) {
    */
   private TableState applyOrStop(TableState before, List<TableShare> shares, Position end) {
     TableState state = before;
-    List<TableShare> left = shares;
+    List<TableShare> left =
+        shares.stream()
+            .filter(share -> !before.hasCommitted(share.batch.barrier().batch()))
+            .toList();
     while (true) {
       TableEpoch table = new TableEpoch(target, state);
       List<TableShare> tried = left;

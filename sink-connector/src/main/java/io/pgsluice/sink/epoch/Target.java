@@ -2,11 +2,22 @@ package io.pgsluice.sink.epoch;
 
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Entries;
+import java.util.List;
 
 /** What applying a table needs from the epoch's transaction. */
 record Target(Books books, TargetTables tables) {
+  static final String LOCKED = "Another session holds a lock on its table.";
+
+  TableState state(TableName table) {
+    return books.states(List.of(table)).stream()
+        .filter(state -> state.source().equals(table))
+        .findAny()
+        .orElse(TableState.unknown(table));
+  }
+
   TableDefinition definition(String id) {
     return books
         .definition(id)
@@ -23,10 +34,17 @@ record Target(Books books, TargetTables tables) {
 
   /** Stops the live table where it is, and drops any read under way. */
   TableState interrupt(TableState state, String reason) {
-    return dropRead(state).stopped(reason);
+    return dropRead(state, reason).stopped(reason);
   }
 
-  TableState dropRead(TableState state) {
+  TableState dropRead(TableState state, String reason) {
+    if (state.loading() != null && state.loading().sync().polled()) {
+      books.syncs().interrupted(state.source(), reason);
+    }
+    return dropShadow(state);
+  }
+
+  TableState dropShadow(TableState state) {
     if (state.loading() != null) {
       tables.dropShadow(state.loading().shadow());
     }

@@ -2,15 +2,22 @@ package io.pgsluice.sink.epoch;
 
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
+import io.pgsluice.sink.apply.ForeignWriter;
 import io.pgsluice.sink.apply.ShadowWriter;
 import io.pgsluice.sink.apply.TableWriter;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The tables that an epoch writes rows to, within its transaction. */
 public interface TargetTables {
-  TableWriter writer(TableState.Live live, TableDefinition definition);
+  TableWriter writer(TableState state, TableDefinition definition);
+
+  /** {@code inOrder} tells the topics that have one partition. */
+  ForeignWriter foreignWriter(
+      TableState state, Function<String, TableDefinition> definitions, Predicate<String> inOrder);
 
   TableName createShadow(TableDefinition definition, String read);
 
@@ -23,6 +30,9 @@ public interface TargetTables {
    * sequence} is given to the rows that the read lacks.
    */
   TableState place(TableState state, TableDefinition definition, long sequence);
+
+  /** Until the transaction ends, gives up soon on a lock. */
+  void hurry();
 
   /** Undoes the work if it throws. */
   TableState attempt(Supplier<TableState> work);

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -41,6 +42,7 @@ public final class Intake {
   private final StageWriter stage;
   private final SinkTaskContext consumer;
   private final InstantSource clock;
+  private final ForeignReader foreign;
   private final RecordReader reader;
   private final Set<Partition> assigned = new HashSet<>();
   private final Map<Partition, Long> claimed = new HashMap<>();
@@ -51,13 +53,23 @@ public final class Intake {
   private final Set<Partition> sought = new HashSet<>();
 
   private long claimedMillis;
+  private boolean foundForeign;
 
+  /**
+   * {@code rejected} returns once a foreign record that has no form as a row is in the dead-letter
+   * topic.
+   */
   public Intake(
-      SinkConfig config, StageWriter stage, SinkTaskContext consumer, InstantSource clock) {
+      SinkConfig config,
+      StageWriter stage,
+      SinkTaskContext consumer,
+      BiConsumer<SinkRecord, RuntimeException> rejected,
+      InstantSource clock) {
     this.stage = stage;
     this.consumer = consumer;
     this.clock = clock;
-    this.reader = new RecordReader(config, stage);
+    this.foreign = new ForeignReader(config, rejected);
+    this.reader = new RecordReader(config, stage, foreign);
   }
 
   public void open(Collection<TopicPartition> partitions) {
@@ -77,6 +89,11 @@ public final class Intake {
 
   public Set<Partition> assigned() {
     return Collections.unmodifiableSet(assigned);
+  }
+
+  /** Whether it has met records that have no barriers, in its partitions or in the stage. */
+  public boolean metForeign() {
+    return foundForeign || foreign.used();
   }
 
   /** Whether it should be called again soon even if no records come. */
@@ -141,17 +158,17 @@ public final class Intake {
     if (claimed.size() == assigned.size() && clock.millis() - claimedMillis < RECLAIM_MILLIS) {
       return;
     }
-    stage
-        .claim(assigned)
-        .forEach(
-            (partition, progress) -> {
-              if (!progress.equals(claimed.put(partition, progress))) {
-                sought.remove(partition);
-                if (!startsAt(records, partition, progress)) {
-                  seeking.add(partition);
-                }
-              }
-            });
+    Map<Partition, Long> found = stage.claim(assigned);
+    foundForeign = foundForeign || (!found.equals(claimed) && stage.holdsForeign());
+    found.forEach(
+        (partition, progress) -> {
+          if (!progress.equals(claimed.put(partition, progress))) {
+            sought.remove(partition);
+            if (!startsAt(records, partition, progress)) {
+              seeking.add(partition);
+            }
+          }
+        });
     claimedMillis = clock.millis();
   }
 

@@ -31,7 +31,13 @@ final class RecordReader {
   /** For the definition of each topic's latest row. */
   private final Map<String, JsonShortcut> shortcuts = new HashMap<>();
 
-  RecordReader(SinkConfig config, StageWriter stage) {
+  /** Whether each topic is written by a source of ours, as far as is known. */
+  private final Map<String, Boolean> ours = new HashMap<>();
+
+  private final ForeignReader foreign;
+
+  RecordReader(SinkConfig config, StageWriter stage, ForeignReader foreign) {
+    this.foreign = foreign;
     this.config = config;
     this.stage = stage;
     this.takesBytes = Conversion.ofValues(config.settings()) == Conversion.OWN;
@@ -53,11 +59,11 @@ final class RecordReader {
           load.addRow(partition, offset, row.get().stamp(), Optional.of(row.get().change()));
           return Optional.empty();
         }
-        value = JsonValues.read(bytes);
+        return readJson(record, bytes, partition, load);
       }
-      return value == null ? Optional.empty() : read(value, partition, offset, load);
+      return read(record, value, partition, load);
     } catch (SluiceException e) {
-      throw e.retriable() ? e : e.during(place(partition, offset));
+      throw e.retriable() ? e : e.during(partition.cannotTake(offset));
     } catch (ClassCastException
         | IllegalArgumentException
         | IndexOutOfBoundsException
@@ -65,7 +71,7 @@ final class RecordReader {
         | DateTimeException e) {
       // Not chained: these quote the value.
       throw SluiceException.fatal(
-          place(partition, offset)
+          partition.cannotTake(offset)
               + ": a field does not fit the table's definition. Use the source's converter"
               + " settings, and no transform that changes values");
     }
@@ -83,20 +89,54 @@ final class RecordReader {
     return Optional.empty();
   }
 
-  private Optional<String> read(Object value, Partition partition, long offset, Load load) {
-    Stamp stamp = RowDecoder.stamp(value).orElse(null);
-    if (stamp == null) {
-      if (!ControlRecords.read(
-          value,
-          load::addDefinition,
-          barrier -> load.addBarrier(partition, offset, barrier),
-          load::addReport)) {
+  private Optional<String> readJson(
+      SinkRecord record, byte[] bytes, Partition partition, Load load) {
+    Object value;
+    try {
+      value = ours(partition) ? JsonValues.read(bytes) : JsonValues.readExactly(bytes);
+    } catch (SluiceException e) {
+      if (e.retriable() || ours(partition)) {
+        throw e;
+      }
+      foreign.reject(record, e);
+      return Optional.empty();
+    }
+    return read(
+        record,
+        !ours(partition) && value != null && RowDecoder.stamp(value).isPresent()
+            ? JsonValues.read(bytes)
+            : value,
+        partition,
+        load);
+  }
+
+  private boolean ours(Partition partition) {
+    return ours.computeIfAbsent(partition.topic(), stage::ours);
+  }
+
+  private Optional<String> read(
+      SinkRecord record, @Nullable Object value, Partition partition, Load load) {
+    long offset = record.originalKafkaOffset();
+    Stamp stamp = value == null ? null : RowDecoder.stamp(value).orElse(null);
+    if (value == null || stamp == null) {
+      if (value != null
+          && ControlRecords.read(
+              value,
+              load::addDefinition,
+              barrier -> load.addBarrier(partition, offset, barrier),
+              load::addReport)) {
+        ours.put(partition.topic(), true);
+      } else if (!ours(partition)) {
+        foreign.read(record, value, partition, load);
+      } else if (value != null) {
         throw SluiceException.fatal(
-            "It is not a record of pgsluice's source. Give the sink the source's converter"
-                + " settings, in the connector's own configuration, and only that source's topics");
+            "It is not a record of pgsluice's source, whose topic it is on. Give the sink the"
+                + " source's converter settings, in the connector's own configuration, and no"
+                + " transform that changes values");
       }
       return Optional.empty();
     }
+    ours.put(partition.topic(), true);
     RowDecoder decoder = decoder(stamp, () -> RowDecoder.prefix(value));
     if (decoder == null) {
       return Optional.of(stamp.definition());
@@ -128,14 +168,5 @@ final class RecordReader {
   private @Nullable RowDecoder decoder(String definition) {
     return decoders.computeIfAbsent(
         definition, id -> stage.definition(id).map(RowDecoder::new).orElse(null));
-  }
-
-  private static String place(Partition partition, long offset) {
-    return "Cannot take the record at offset "
-        + offset
-        + " of "
-        + partition.topic()
-        + "-"
-        + partition.number();
   }
 }

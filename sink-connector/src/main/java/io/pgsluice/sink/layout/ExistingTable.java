@@ -5,6 +5,7 @@ import io.pgsluice.model.Json;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,8 @@ import java.util.stream.Stream;
 
 /** A relation that already has a target's name, and whether rows of a definition fit it. */
 public final class ExistingTable {
-  private record Attribute(int type, int modifier, boolean required) {}
+  /** {@code typeSql} has no modifier. */
+  public record Attribute(int type, int modifier, boolean required, String typeSql) {}
 
   private record Index(boolean primary, boolean unique, Set<String> columns) {}
 
@@ -33,13 +35,15 @@ public final class ExistingTable {
     session
         .query(
             """
-            select attname, atttypid::int8, atttypmod, attnotnull and not atthasdef and attidentity = ''
+            select attname, atttypid::int8, atttypmod, attnotnull and not atthasdef and attidentity = '',
+              format_type(atttypid, -1)
             from pg_attribute where attrelid = ?::regclass and attnum > 0 and not attisdropped\
             """,
             row ->
                 Map.entry(
                     row.getString(1),
-                    new Attribute((int) row.getLong(2), row.getInt(3), row.getBoolean(4))),
+                    new Attribute(
+                        (int) row.getLong(2), row.getInt(3), row.getBoolean(4), row.getString(5))),
             target.sql())
         .forEach(entry -> attributes.put(entry.getKey(), entry.getValue()));
     indexes =
@@ -66,6 +70,10 @@ public final class ExistingTable {
         .map(table -> new ExistingTable(session, target, table));
   }
 
+  public Map<String, Attribute> attributes() {
+    return attributes;
+  }
+
   /** Why the sink will not write to it, with the remedy. */
   public Optional<String> problem() {
     String otherwise = " Or rename or drop " + target.name() + ", and the sink creates it anew.";
@@ -75,9 +83,30 @@ public final class ExistingTable {
               + " exists, and is not an empty table or one of pgsluice's. Set table."
               + target.definition().table()
               + ".target.table to another name."
+              + otherwise
+              + (table
+                  ? " Or let the sink change its rows: ALTER TABLE "
+                      + target.sql()
+                      + " ADD "
+                      + TargetTable.SEQUENCE
+                      + " bigint;"
+                  : ""));
+    }
+    if (attributes.containsKey(TargetTable.OP)
+        ? !target.appended()
+        : target.appended() && target.definition().keyed() && !empty()) {
+      return Optional.of(
+          target.name()
+              + " holds "
+              + (target.appended() ? "merged" : "appended")
+              + " rows. Set table."
+              + target.definition().table()
+              + ".write.mode to match, or its target.table to another name."
               + otherwise);
     }
-    return Stream.of(wrongTypes(), wrongKey())
+    // Another topic's values take the types that they find.
+    return Stream.of(
+            target.definition().foreign() ? Optional.<String>empty() : wrongTypes(), wrongKey())
         .flatMap(Optional::stream)
         .reduce((a, b) -> a + " " + b)
         .map(problem -> problem + otherwise);
@@ -100,7 +129,7 @@ public final class ExistingTable {
                   wanted.entrySet(),
                   column -> "add " + Sql.name(column.getKey()) + " " + column.getValue()));
     }
-    if (!indexed()) {
+    if (!indexed() && !target.indexSql().isEmpty()) {
       session.execute(target.indexSql());
     }
   }
@@ -145,6 +174,13 @@ public final class ExistingTable {
 
   private Optional<String> wrongKey() {
     boolean keyed = target.definition().keyed();
+    if (target.appended()) {
+      return keyed
+              && indexes.stream().anyMatch(index -> index.unique() && index.columns().equals(key()))
+          ? Optional.of(
+              target.name() + " would get many rows for each key. Drop its unique index on that.")
+          : Optional.empty();
+    }
     if (indexes.stream().anyMatch(index -> index.primary() && !index.columns().equals(key()))) {
       return Optional.of(
           "The primary key of "
@@ -158,12 +194,15 @@ public final class ExistingTable {
   }
 
   private boolean indexed() {
+    boolean keyed = target.definition().keyed();
+    Set<String> wanted = new HashSet<>(keyed ? key() : Set.of(TargetTable.HASH));
+    if (keyed && target.appended()) {
+      wanted.add(TargetTable.SEQUENCE);
+    }
     return indexes.stream()
         .anyMatch(
             index ->
-                target.definition().keyed()
-                    ? index.unique() && index.columns().equals(key())
-                    : index.columns().equals(Set.of(TargetTable.HASH)));
+                index.columns().equals(wanted) && (index.unique() || !keyed || target.appended()));
   }
 
   private Set<String> key() {

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 public final class Names {
   private static final int MAX_BYTES = 63;
   private static final Pattern RESERVED =
-      Pattern.compile("_sluice_(seq|deleted|hash|id|c\\d+)|ctid|xmin|xmax|cmin|cmax|tableoid");
+      Pattern.compile("_sluice_(seq|deleted|hash|id|op|c\\d+)|ctid|xmin|xmax|cmin|cmax|tableoid");
 
   private final Settings settings;
 

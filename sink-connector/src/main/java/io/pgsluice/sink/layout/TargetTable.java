@@ -5,6 +5,7 @@ import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.type.BuiltinTypes;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,18 +14,36 @@ import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A table on the target, and its name for each column of a definition. */
-public record TargetTable(TableName name, List<String> columns, TableDefinition definition) {
+/**
+ * A table on the target, and its name for each column of a definition.
+ *
+ * @param appended whether it has a row for each change
+ * @param ownTypes the columns whose types are not the definition's, with the name of each
+ */
+public record TargetTable(
+    TableName name,
+    List<String> columns,
+    TableDefinition definition,
+    boolean appended,
+    Map<String, String> ownTypes) {
   public static final String SEQUENCE = "_sluice_seq";
   public static final String DELETED = "_sluice_deleted";
   public static final String HASH = "_sluice_hash";
+  public static final String ID = "_sluice_id";
+  public static final String OP = "_sluice_op";
+
+  public static TargetTable of(TableState.Live live, TableDefinition definition) {
+    return new TargetTable(live.table(), live.columns(), definition, live.appended(), Map.of());
+  }
 
   /** A shadow's columns go by position, so that names are settled only when it is put in place. */
   public static TargetTable shadow(TableName name, TableDefinition definition) {
     return new TargetTable(
         name,
         IntStream.range(0, definition.columns().size()).mapToObj(i -> "_sluice_c" + i).toList(),
-        definition);
+        definition,
+        false,
+        Map.of());
   }
 
   public String sql() {
@@ -33,6 +52,22 @@ public record TargetTable(TableName name, List<String> columns, TableDefinition 
 
   public String column(int position) {
     return Sql.name(columns.get(position));
+  }
+
+  /** What a cell's text is cast to. */
+  public String castSql(int position) {
+    return ownTypes.getOrDefault(
+        columns.get(position), BuiltinTypes.sqlName(definition.columns().get(position)));
+  }
+
+  /** Whether its rows are found by the hash of their values. */
+  public boolean hashed() {
+    return !definition.keyed() && !definition.foreign();
+  }
+
+  /** The row as text, since not every type has equality, and some that do ignore differences. */
+  public String rowText(String qualifier) {
+    return "row(" + Sql.list(columns.size(), i -> qualifier + column(i)) + ")::text";
   }
 
   /** The key's columns, each after the qualifier. */
@@ -45,12 +80,16 @@ public record TargetTable(TableName name, List<String> columns, TableDefinition 
     return Stream.concat(bookkeeping().keySet().stream(), columns.stream().map(Sql::name)).toList();
   }
 
-  /** The bookkeeping columns and their types. A keyless row is found by the hash of its values. */
+  /** The bookkeeping columns and their types. */
   public Map<String, String> bookkeeping() {
     Map<String, String> types = new LinkedHashMap<>();
     types.put(SEQUENCE, "bigint");
     types.put(DELETED, "boolean not null default false");
-    if (!definition.keyed()) {
+    if (appended) {
+      types.put(ID, "text");
+      types.put(OP, "text");
+    }
+    if (hashed()) {
       types.put(HASH, "uuid");
     }
     return types;
@@ -70,7 +109,11 @@ public record TargetTable(TableName name, List<String> columns, TableDefinition 
     List<String> types = types(session);
     StringJoiner body = new StringJoiner(", ");
     for (int i = 0; i < types.size(); i++) {
-      body.add(column(i) + " " + types.get(i) + (definition.key().contains(i) ? " not null" : ""));
+      body.add(
+          column(i)
+              + " "
+              + types.get(i)
+              + (definition.key().contains(i) && !appended ? " not null" : ""));
     }
     bookkeeping().forEach((column, type) -> body.add(column + " " + type));
     // Room on each page lets an update stay on it, which spares the indexes.
@@ -79,13 +122,17 @@ public record TargetTable(TableName name, List<String> columns, TableDefinition 
         + " ("
         + body
         + ")"
-        + (definition.keyed() ? " with (fillfactor = 90)" : "");
+        + (definition.keyed() && !appended ? " with (fillfactor = 90)" : "");
   }
 
+  /** Empty if it needs none. */
   public String indexSql() {
-    return definition.keyed()
-        ? "ALTER TABLE " + sql() + " ADD PRIMARY KEY (" + key("") + ");"
-        : "CREATE INDEX ON " + sql() + " (" + HASH + ");";
+    if (!definition.keyed()) {
+      return hashed() ? "CREATE INDEX ON " + sql() + " (" + HASH + ");" : "";
+    }
+    return appended
+        ? "CREATE INDEX ON " + sql() + " (" + key("") + ", " + SEQUENCE + ");"
+        : "ALTER TABLE " + sql() + " ADD PRIMARY KEY (" + key("") + ");";
   }
 
   /**

@@ -13,9 +13,16 @@ public final class Definitions {
 
   public static void store(Session session, TableDefinition definition) {
     session.update(
-        "insert into pgsluice._sluice_definitions values (?, ?) on conflict do nothing",
+        "insert into pgsluice._sluice_definitions values (?, ?, ?) on conflict do nothing",
         definition.id(),
+        definition.topic(),
         Json.write(definition));
+  }
+
+  /** Whether a source of ours has announced a table on the topic. */
+  public static boolean cover(Session session, String topic) {
+    return session.test(
+        "select true from pgsluice._sluice_definitions where topic = ? limit 1", topic);
   }
 
   public Optional<TableDefinition> find(Session session, String id) {

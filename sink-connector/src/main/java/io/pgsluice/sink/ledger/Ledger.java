@@ -20,10 +20,16 @@ public final class Ledger {
       create table pgsluice._sluice_loads (
         sink text, topic text, partition int, next_offset bigint not null,
         primary key (sink, topic, partition));
-      create table pgsluice._sluice_definitions (id text primary key, body text not null);
+      create table pgsluice._sluice_definitions (id text primary key, topic text not null, body text not null);
+      create index on pgsluice._sluice_definitions (topic);
+      create table pgsluice._sluice_syncs (
+        sink text, prefix text, source_schema text, source_table text, started_at timestamptz,
+        ended_at timestamptz, rows bigint, error text,
+        primary key (sink, prefix, source_schema, source_table, started_at));
       create table pgsluice._sluice_streams (
         sink text, prefix text, source_schema text, source_table text, target_schema text, target_table text,
-        state text not null, reason text, rows_read bigint, rows_estimated bigint,
+        state text not null, reason text, rows_read bigint, rows_estimated bigint, synced_at timestamptz,
+
         awaits_placement boolean not null, detail text not null,
         primary key (sink, prefix, source_schema, source_table), unique (target_schema, target_table));
       create table pgsluice._sluice_reports (
@@ -41,8 +47,9 @@ public final class Ledger {
       create view pgsluice._sluice_tables as
         select sink, prefix, source_schema, source_table, target_schema, target_table, coalesce(state, 'waiting') as state,
           nullif(concat_ws(' ', reason, reports), '') as reason, rows_read, rows_estimated,
-          case when state = 'streaming' then as_of end as as_of,
-          case when state = 'streaming' then greatest(now() - as_of, '0') end as lag
+          coalesce(synced_at, case when state = 'streaming' then as_of end) as as_of,
+          case when state = 'streaming' or synced_at is not null
+            then greatest(now() - coalesce(synced_at, as_of), '0') end as lag
         from pgsluice._sluice_streams full join (
             select sink, prefix, string_agg(message, ' ' order by reporter) as reports from pgsluice._sluice_reports
             where reported_at > now() - interval '1 minute' group by sink, prefix) recent using (sink, prefix)

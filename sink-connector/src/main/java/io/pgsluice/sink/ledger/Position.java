@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * How far a sink has applied one source's batches.
  *
  * @param runStart that of the latest run applied
+ * @param batch the number of that run's last batch applied
  * @param lsn every transaction of this history that committed before it is applied
  * @param sequence the highest {@code _sluice_seq} given out
  * @param runs the last batch taken of each recent run, oldest run first
@@ -23,16 +24,17 @@ public record Position(
     String history,
     long timeline,
     RunStart runStart,
+    long batch,
     Lsn lsn,
     long sequence,
     List<BatchId> runs,
     List<String> pastHistories,
     @Nullable Horizon beforeReset) {
   /** A point that a sink had reached. */
-  public record Horizon(long runMillis, Lsn lsn) {}
+  public record Horizon(long runMillis, long batch) {}
 
   public static final Position NONE =
-      new Position("", 0, RunStart.NONE, Lsn.ZERO, 0, List.of(), List.of(), null);
+      new Position("", 0, RunStart.NONE, 0, Lsn.ZERO, 0, List.of(), List.of(), null);
   private static final int REMEMBERED = 16;
 
   /** Whether the barrier is a repeat, or holds only what is applied or was replaced. */
@@ -51,8 +53,7 @@ public record Position(
     }
     return barrier.history().equals(history)
         ? barrier.timeline().number() < timeline
-            || (barrier.timeline().number() == timeline
-                && barrier.runStart().lsn().before(runStart.lsn()))
+            || (barrier.timeline().number() == timeline && barrier.runStart().before(runStart))
         : pastHistories.contains(barrier.history());
   }
 
@@ -93,6 +94,7 @@ public record Position(
             history,
             timeline,
             runStart,
+            batch,
             lsn,
             sequence,
             with(barrier.batch()),
@@ -100,13 +102,21 @@ public record Position(
             beforeReset);
   }
 
+  /** Having given out sequences to the records of a topic with no barriers. */
+  public Position reaching(long later) {
+    return new Position(
+        history, timeline, runStart, batch, lsn, later, runs, pastHistories, beforeReset);
+  }
+
+  /** One sequence is left over, for what putting a read in place writes. */
   public Position applying(Barrier barrier) {
     return new Position(
         history,
         barrier.timeline().number(),
         barrier.runStart(),
+        barrier.batch().number(),
         barrier.to(),
-        sequence + barrier.records(),
+        sequence + barrier.records() + 1,
         with(barrier.batch()),
         pastHistories,
         beforeReset);
@@ -119,6 +129,7 @@ public record Position(
         barrier.history(),
         barrier.timeline().number(),
         barrier.runStart(),
+        barrier.batch().number() - 1,
         barrier.from(),
         sequence,
         runs,
@@ -132,31 +143,31 @@ public record Position(
         "",
         0,
         RunStart.NONE,
+        0,
         Lsn.ZERO,
         sequence,
         List.of(),
         List.of(),
-        replaying() ? beforeReset : new Horizon(runStart.millis(), lsn));
+        replaying() ? beforeReset : new Horizon(runStart.millis(), batch));
   }
 
   /** Whether it is still behind where it was before a reset. */
   public boolean replaying() {
     return beforeReset != null
         && (runStart.millis() < beforeReset.runMillis()
-            || (runStart.millis() == beforeReset.runMillis() && lsn.before(beforeReset.lsn())));
+            || (runStart.millis() == beforeReset.runMillis() && batch < beforeReset.batch()));
   }
 
   private boolean startedLater(Barrier barrier) {
     return barrier.runStart().millis() > runStart.millis();
   }
 
-  private boolean hasTaken(BatchId batch) {
-    return runs.stream()
-        .anyMatch(last -> last.run().equals(batch.run()) && last.number() >= batch.number());
+  public boolean hasTaken(BatchId id) {
+    return runs.stream().anyMatch(id::atOrBefore);
   }
 
-  private List<BatchId> with(BatchId batch) {
-    return recent(runs.stream().filter(last -> !last.run().equals(batch.run())), batch);
+  private List<BatchId> with(BatchId id) {
+    return recent(runs.stream().filter(last -> !last.run().equals(id.run())), id);
   }
 
   private static <T> List<T> recent(Stream<T> earlier, T latest) {

@@ -7,7 +7,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The stored states of one source's tables, behind {@code _sluice_tables}. */
 public record TableStates(Session session, String sink, String prefix) {
@@ -55,11 +57,12 @@ public record TableStates(Session session, String sink, String prefix) {
     Loading loading = state.loading();
     session.update(
         """
-        insert into pgsluice._sluice_streams values (?, ?, ?, ?, ?, ?, ?, ?, ?::int8, ?::int8, ?, ?)
+        insert into pgsluice._sluice_streams values (?, ?, ?, ?, ?, ?, ?, ?, ?::int8, ?::int8,
+          to_timestamp(?::int8 / 1000.0), ?, ?)
         on conflict (sink, prefix, source_schema, source_table) do update
-        set (target_schema, target_table, state, reason, rows_read, rows_estimated, awaits_placement, detail) =
+        set (target_schema, target_table, state, reason, rows_read, rows_estimated, synced_at, awaits_placement, detail) =
           (excluded.target_schema, excluded.target_table, excluded.state, excluded.reason, excluded.rows_read,
-           excluded.rows_estimated, excluded.awaits_placement, excluded.detail)\
+           excluded.rows_estimated, excluded.synced_at, excluded.awaits_placement, excluded.detail)\
         """,
         sink,
         prefix,
@@ -68,9 +71,15 @@ public record TableStates(Session session, String sink, String prefix) {
         target == null ? null : target.schema(),
         target == null ? null : target.name(),
         state.label(),
-        state.reason(),
+        Stream.of(state.hold(), state.reason())
+            .filter(Objects::nonNull)
+            .reduce((a, b) -> a + " " + b)
+            .orElse(null),
         loading == null ? null : loading.rows(),
         loading == null || loading.estimatedRows() < 0 ? null : loading.estimatedRows(),
+        state.live() != null && state.live().sync().polled()
+            ? state.live().sync().startedMillis()
+            : null,
         state.awaitsPlacement(),
         Json.write(state));
   }

@@ -8,7 +8,9 @@ import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.apply.DeadLetters;
 import io.pgsluice.sink.apply.Placement;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.epoch.EpochLoop;
 import io.pgsluice.sink.epoch.Epochs;
+import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.ledger.Definitions;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -17,7 +19,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one source's epochs off the poll thread, in the task that has its control topic. */
+/**
+ * Runs one source's epochs off the poll thread, in the task that has its control topic. Each task
+ * that meets foreign topics runs theirs.
+ */
 public final class Applier {
   private static final long AWAIT_ROWS_MILLIS = 20;
   private static final long AWAIT_BARRIERS_MILLIS = 1000;
@@ -26,7 +31,7 @@ public final class Applier {
   private final String prefix;
   private final Optional<DeadLetters> deadLetters;
   private final Definitions definitions = new Definitions();
-  private final Epochs epochs;
+  private final EpochLoop epochs;
   private final SessionHolder target;
   private final Thread thread = LogContext.threads("pgsluice-apply").newThread(this::work);
   private final Semaphore staged = new Semaphore(0);
@@ -37,7 +42,10 @@ public final class Applier {
     this.config = config;
     this.prefix = prefix;
     this.deadLetters = deadLetters;
-    this.epochs = new Epochs(config, prefix, InstantSource.system());
+    this.epochs =
+        prefix.equals(ForeignEpochs.PREFIX)
+            ? new ForeignEpochs(config)
+            : new Epochs(config, prefix, InstantSource.system());
     this.target = TargetSessions.holder(config);
   }
 
@@ -104,10 +112,12 @@ public final class Applier {
     staged.drainPermits();
     PostgresBooks books = books();
     Placement placement = new Placement(books.session(), config, books.tableStates(), deadLetters);
-    Epochs.Outcome outcome =
+    EpochLoop.Outcome outcome =
         epochs.applyNext(
-            books, new WarehouseTables(books.session(), config, placement, deadLetters));
-    if (outcome == Epochs.Outcome.APPLIED) {
+            books,
+            new WarehouseTables(
+                books.session(), config, placement, deadLetters, epochs instanceof ForeignEpochs));
+    if (outcome == EpochLoop.Outcome.APPLIED) {
 
       TimeUnit.NANOSECONDS.sleep(
           started
@@ -116,7 +126,7 @@ public final class Applier {
     } else {
       // Other tasks cannot signal, so their rows are polled for.
       staged.tryAcquire(
-          outcome == Epochs.Outcome.ROWS_AWAITED ? AWAIT_ROWS_MILLIS : AWAIT_BARRIERS_MILLIS,
+          outcome == EpochLoop.Outcome.ROWS_AWAITED ? AWAIT_ROWS_MILLIS : AWAIT_BARRIERS_MILLIS,
           TimeUnit.MILLISECONDS);
     }
   }

@@ -7,10 +7,13 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.epoch.Books;
 import io.pgsluice.sink.epoch.Epoch;
+import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.ledger.Definitions;
 import io.pgsluice.sink.ledger.Fence;
 import io.pgsluice.sink.ledger.Position;
+import io.pgsluice.sink.ledger.PostgresSyncLog;
 import io.pgsluice.sink.ledger.Reports;
+import io.pgsluice.sink.ledger.SyncLog;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.ledger.TableStates;
 import io.pgsluice.sink.stage.Offsets;
@@ -49,7 +52,12 @@ record PostgresBooks(Session session, String sink, String prefix, Definitions de
           // slices.
           session.execute("set constraints all deferred");
           Epoch epoch = work.apply(fence.lock());
-          fence.advance(epoch.end(), epoch.lastApplied().map(Barrier::asOfMillis).orElse(0L));
+          fence.advance(
+              epoch.end(),
+              epoch
+                  .lastApplied()
+                  .map(Barrier::asOfMillis)
+                  .orElse(prefix.equals(ForeignEpochs.PREFIX) ? System.currentTimeMillis() : 0));
           return epoch;
         });
   }
@@ -82,6 +90,21 @@ record PostgresBooks(Session session, String sink, String prefix, Definitions de
   @Override
   public void save(TableState state) {
     tableStates().save(state);
+  }
+
+  @Override
+  public SyncLog syncs() {
+    return new PostgresSyncLog(session, sink, prefix);
+  }
+
+  @Override
+  public List<Segment> foreignSegments(Collection<String> exceptTopics, long bytes) {
+    return stage().foreignSegments(exceptTopics, bytes);
+  }
+
+  @Override
+  public void delete(List<Segment> segments) {
+    stage().delete(segments);
   }
 
   @Override

@@ -7,37 +7,50 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.apply.DeadLetters;
 import io.pgsluice.sink.apply.Diverged;
-import io.pgsluice.sink.apply.KeyedWriter;
-import io.pgsluice.sink.apply.KeylessWriter;
+import io.pgsluice.sink.apply.ForeignTable;
+import io.pgsluice.sink.apply.ForeignWriter;
 import io.pgsluice.sink.apply.Placement;
 import io.pgsluice.sink.apply.Shadow;
-import io.pgsluice.sink.apply.SiftingWriter;
 import io.pgsluice.sink.apply.TableWriter;
+import io.pgsluice.sink.apply.Writers;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.epoch.TargetTables;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The tables of the warehouse layout. */
 record WarehouseTables(
-    Session session, SinkConfig config, Placement placement, Optional<DeadLetters> deadLetters)
+    Session session,
+    SinkConfig config,
+    Placement placement,
+    Optional<DeadLetters> deadLetters,
+    boolean foreign)
     implements TargetTables {
   @Override
-  public TableWriter writer(TableState.Live live, TableDefinition definition) {
-    TargetTable table = new TargetTable(live.table(), live.columns(), definition);
-    boolean soft = config.softDeletes(definition.table());
-    Supplier<TableWriter> plain =
-        () ->
-            definition.keyed()
-                ? new KeyedWriter(session, table, soft)
-                : new KeylessWriter(
-                    session, table, soft ? KeylessWriter.Removal.SOFT : KeylessWriter.Removal.HARD);
-    return deadLetters.isPresent()
-        ? new SiftingWriter(session, plain, deadLetters.get())
-        : plain.get();
+  public TableWriter writer(TableState state, TableDefinition definition) {
+    TableState.Live live = placement.requireUnchanged(state, definition);
+    return Writers.of(
+        session,
+        TargetTable.of(live, definition),
+        config.softDeletes(state.source()),
+        live.sync().whole(),
+        deadLetters);
+  }
+
+  @Override
+  public ForeignWriter foreignWriter(
+      TableState state, Function<String, TableDefinition> definitions, Predicate<String> inOrder) {
+    return new ForeignTable(session, config, placement, deadLetters, state, definitions, inOrder);
+  }
+
+  @Override
+  public void hurry() {
+    session.execute("set local lock_timeout = '100ms'");
   }
 
   @Override
@@ -47,7 +60,7 @@ record WarehouseTables(
 
   @Override
   public Shadow shadow(Loading loading, TableDefinition definition) {
-    return new Shadow(session, TargetTable.shadow(loading.shadow(), definition), loading.indexed());
+    return new Shadow(session, loading, definition);
   }
 
   @Override
@@ -68,8 +81,7 @@ record WarehouseTables(
     return state.reason() != null || deadLetters.map(DeadLetters::count).equals(before)
         ? state
         : state.withReason(
-            "The target has rejected some of its rows, which are in the dead-letter topic. Mend the"
-                + " cause first. "
-                + Diverged.remedy(state.source()));
+            "The target has rejected some of its rows, which are in the dead-letter topic."
+                + (foreign ? "" : " Mend the cause first. " + Diverged.remedy(state.source())));
   }
 }

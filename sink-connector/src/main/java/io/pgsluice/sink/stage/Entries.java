@@ -89,7 +89,7 @@ public final class Entries {
                 ? pieces.add(Piece.read(payload)).orElse(null)
                 : new PackedChange(payload);
       }
-      entry = new Entry(requireNonNull(segment), requireNonNull(definition), change);
+      entry = new Entry(requireNonNull(segment), requireNonNull(definition), change, null);
       return true;
     }
   }

@@ -5,9 +5,15 @@ import io.pgsluice.model.Commit;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.wire.PackedChange;
+import org.jspecify.annotations.Nullable;
 
-/** One change within a segment. */
-public record Entry(Segment segment, TableDefinition definition, PackedChange packed) {
+/**
+ * One change within a segment.
+ *
+ * @param recast what is written in place of the change, where that differs
+ */
+public record Entry(
+    Segment segment, TableDefinition definition, PackedChange packed, @Nullable Change recast) {
   public long sequence() {
     return packed.sequence();
   }
@@ -15,6 +21,13 @@ public record Entry(Segment segment, TableDefinition definition, PackedChange pa
   /** That of the record that brought it. */
   public long offset() {
     return segment.firstOffset() + packed.offset();
+  }
+
+  /** No other change has it, and it leads back to the record. */
+  public String id() {
+    return segment.foreign()
+        ? segment.partition().topic() + ":" + segment.partition().number() + ":" + offset()
+        : segment.batch().run() + ":" + segment.batch().number() + ":" + sequence();
   }
 
   public boolean inert() {
@@ -30,6 +43,14 @@ public record Entry(Segment segment, TableDefinition definition, PackedChange pa
   }
 
   public Change change() {
+    return recast == null ? received() : recast;
+  }
+
+  public Change received() {
     return packed.change(definition);
+  }
+
+  public Entry as(Change change) {
+    return new Entry(segment, definition, packed, change);
   }
 }

@@ -11,10 +11,12 @@ import io.pgsluice.wire.PackedChange;
 import io.pgsluice.wire.Stamp;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * What one transaction stages: segments, definitions, and the offsets that they bring each
@@ -31,7 +33,7 @@ public final class Load {
 
   private final List<Filled> segments = new ArrayList<>();
   private final Map<Partition, Filled> open = new HashMap<>();
-  private final List<TableDefinition> definitions = new ArrayList<>();
+  private final Map<String, TableDefinition> definitions = new TreeMap<>();
   private final List<SourceReport> reports = new ArrayList<>();
   private final Map<Partition, Long> nextOffsets = new HashMap<>();
 
@@ -86,7 +88,7 @@ public final class Load {
   }
 
   public void addDefinition(TableDefinition definition) {
-    definitions.add(definition);
+    definitions.put(definition.id(), definition);
   }
 
   public void addReport(SourceReport report) {
@@ -105,8 +107,9 @@ public final class Load {
     return segments;
   }
 
-  public List<TableDefinition> definitions() {
-    return definitions;
+  /** In one order for all tasks, which may be storing the same ones. */
+  public Collection<TableDefinition> definitions() {
+    return definitions.values();
   }
 
   public List<SourceReport> reports() {

@@ -9,6 +9,11 @@ public record Partition(String topic, int number) {
     return new Partition(span.topic(), span.partition());
   }
 
+  /** The start of an error about one of its records. */
+  public String cannotTake(long offset) {
+    return "Cannot take the record at offset " + offset + " of " + topic + "-" + number;
+  }
+
   static String[] topics(Collection<Partition> partitions) {
     return partitions.stream().map(Partition::topic).toArray(String[]::new);
   }

@@ -48,6 +48,16 @@ public final class PostgresStageWriter implements StageWriter {
   }
 
   @Override
+  public boolean ours(String topic) {
+    return Definitions.cover(target.get(), topic);
+  }
+
+  @Override
+  public boolean holdsForeign() {
+    return new StagedData(target.get(), sink).holdsForeign();
+  }
+
+  @Override
   public void write(Load load, Map<Partition, Long> expected) {
     Session session = target.get();
     session.transaction(

@@ -14,6 +14,12 @@ public interface StageWriter {
 
   Optional<TableDefinition> definition(String id);
 
+  /** Whether a source of ours has announced a table on the topic. */
+  boolean ours(String topic);
+
+  /** Whether records that have no barriers await an epoch. */
+  boolean holdsForeign();
+
   /**
    * Stages all of it or none. Fails, retriably, if a partition's progress is not the one expected.
    */

@@ -7,6 +7,8 @@ import io.pgsluice.control.BatchId;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.postgres.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -41,14 +43,48 @@ public record StagedData(Session session, String sink) {
         from unnest(?::text[], ?::int8[]) wanted (run, batch) join pgsluice._sluice_stage using (run, batch)
         where sink = ? and definition <> '' order by first_offset\
         """,
-        row ->
-            new Segment(
-                new Partition(row.getString(1), row.getInt(2)),
-                row.getLong(3),
-                new BatchId(row.getString(4), row.getLong(5)),
-                row.getString(6)),
+        StagedData::segment,
         runs(batches),
         batchNumbers(batches),
+        sink);
+  }
+
+  /**
+   * The oldest segments that have no barriers, in each partition's order, up to about this size.
+   */
+  public List<Segment> foreignSegments(Collection<String> exceptTopics, long bytes) {
+    return session.query(
+        """
+        select * from (
+          select topic, partition, first_offset, run, batch, definition,
+            sum(octet_length(payload)) over (order by place, topic, partition) - octet_length(payload) as earlier
+          from (
+            select *, row_number() over (partition by topic, partition order by first_offset) as place
+            from pgsluice._sluice_stage where sink = ? and run = '' and topic <> all (?::text[])) numbered) staged
+        where earlier <= ? order by first_offset\
+        """,
+        StagedData::segment,
+        sink,
+        exceptTopics.toArray(String[]::new),
+        bytes);
+  }
+
+  public boolean holdsForeign() {
+    return session.test(
+        "select true from pgsluice._sluice_stage where sink = ? and run = '' limit 1", sink);
+  }
+
+  public void delete(List<Segment> segments) {
+    List<Partition> partitions = segments.stream().map(Segment::partition).toList();
+    session.update(
+        """
+        delete from pgsluice._sluice_stage s
+        using unnest(?::text[], ?::int[], ?::int8[]) taken (topic, partition, first_offset)
+        where (s.sink, s.topic, s.partition, s.first_offset) = (?, taken.topic, taken.partition, taken.first_offset)\
+        """,
+        Partition.topics(partitions),
+        Partition.numbers(partitions),
+        segments.stream().mapToLong(Segment::firstOffset).toArray(),
         sink);
   }
 
@@ -80,7 +116,7 @@ public record StagedData(Session session, String sink) {
     session.update(
         """
         delete from pgsluice._sluice_stage
-        where sink = ? and run <> ? and definition <> '' and staged_at < to_timestamp(?::int8)
+        where sink = ? and run not in (?, '') and definition <> '' and staged_at < to_timestamp(?::int8)
           and substring(topic from '^(.*)[.][^.]*[.][^.]*$') = ?\
         """,
         sink,
@@ -106,7 +142,16 @@ public record StagedData(Session session, String sink) {
   public void vacuum() {
     session.execute(
         "vacuum (skip_locked, truncate false, index_cleanup on) pgsluice._sluice_stage,"
-            + " pgsluice._sluice_progress, pgsluice._sluice_loads, pgsluice._sluice_fence");
+            + " pgsluice._sluice_progress, pgsluice._sluice_loads, pgsluice._sluice_fence,"
+            + " pgsluice._sluice_streams");
+  }
+
+  private static Segment segment(ResultSet row) throws SQLException {
+    return new Segment(
+        new Partition(row.getString(1), row.getInt(2)),
+        row.getLong(3),
+        new BatchId(row.getString(4), row.getLong(5)),
+        row.getString(6));
   }
 
   private static String[] runs(Collection<BatchId> batches) {

@@ -38,6 +38,7 @@ class PinsTest {
     return new Entry(
         new Segment(new Partition("t", 0), 0, new BatchId("r", 0), table.id()),
         table,
-        new PackedChange(ByteBuffer.wrap(payload)));
+        new PackedChange(ByteBuffer.wrap(payload)),
+        null);
   }
 }

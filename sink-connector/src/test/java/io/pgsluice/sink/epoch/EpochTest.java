@@ -19,6 +19,7 @@ class EpochTest {
           "h",
           1,
           new RunStart(new Lsn(5), 5),
+          0,
           new Lsn(20),
           5,
           List.of(new BatchId("old", 2)),

@@ -44,6 +44,9 @@ class IntakeTest {
                   getClass().getClassLoader(),
                   new Class<?>[] {SinkTaskContext.class},
                   (proxy, method, arguments) -> calls.add(method.getName())),
+          (record, cause) -> {
+            throw cause;
+          },
           InstantSource.system());
 
   @Test
@@ -92,6 +95,16 @@ class IntakeTest {
   }
 
   private final class ListedStage implements StageWriter {
+    @Override
+    public boolean ours(String topic) {
+      return true;
+    }
+
+    @Override
+    public boolean holdsForeign() {
+      return false;
+    }
+
     @Override
     public Map<Partition, Long> claim(Set<Partition> partitions) {
       return partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> 0L));

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.RunStart;
+import io.pgsluice.control.Sync;
 import io.pgsluice.model.Json;
+import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
 import java.util.List;
@@ -18,8 +20,8 @@ class StoredStateTest {
     assertThat(
             Json.read(
                 """
-                {"history":"h","timeline":1,"runStart":{"lsn":"0/8","millis":7},"lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"],
-                "beforeReset":{"runMillis":6,"lsn":"0/30"}}\
+                {"history":"h","timeline":1,"runStart":{"lsn":"0/8","millis":7},"batch":2,"lsn":"0/20","sequence":5,"runs":[{"run":"r","number":2}],"pastHistories":["g"],
+                "beforeReset":{"runMillis":6,"batch":9}}\
                 """,
                 Position.class))
         .isEqualTo(
@@ -27,11 +29,12 @@ class StoredStateTest {
                 "h",
                 1,
                 new RunStart(new Lsn(8), 7),
+                2,
                 new Lsn(32),
                 5,
                 List.of(new BatchId("r", 2)),
                 List.of("g"),
-                new Position.Horizon(6, new Lsn(48))));
+                new Position.Horizon(6, 9)));
   }
 
   @Test
@@ -39,18 +42,37 @@ class StoredStateTest {
     assertThat(
             Json.read(
                 """
-                {"source":{"schema":"s","name":"t"},"live":{"table":{"schema":"w","name":"t"},"columns":["id"],"definition":"d"},"current":true,
-                 "loading":{"definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r_2/r":3},"indexed":true,"complete":true,"rows":4,"estimatedRows":5},
-                 "reason":"why"}\
+                {"source":{"schema":"s","name":"t"},"current":true,"reason":"why","hold":"paused","ahead":[{"run":"r","number":8}],
+                "live":{"table":{"schema":"w","name":"t"},"columns":["id"],"definition":"d","appended":true,"moving":["1"],
+                  "sync":{"kind":"CHANGES_ONLY","id":"","startedMillis":0,"sinceMillis":0}},
+                "loading":{"definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r_2/r":3},"indexed":true,"complete":true,"rows":4,"estimatedRows":5,
+                  "sync":{"kind":"CDC","id":"","startedMillis":0,"sinceMillis":0},"finished":{"kind":"REFRESH","id":"0:1","startedMillis":2,"sinceMillis":1}}}\
                 """,
                 TableState.class))
         .isEqualTo(
             new TableState(
                 new TableName("s", "t"),
-                new TableState.Live(new TableName("w", "t"), List.of("id"), "d"),
+                new TableState.Live(
+                    new TableName("w", "t"),
+                    List.of("id"),
+                    "d",
+                    true,
+                    Sync.CHANGES_ONLY,
+                    new Key(List.of("1"))),
                 true,
                 new Loading(
-                    "d", new TableName("w", "x"), Map.of("r_2/r", 3L), null, true, true, 4, 5),
-                "why"));
+                    "d",
+                    new TableName("w", "x"),
+                    Sync.CDC,
+                    new Sync(Sync.Kind.REFRESH, "0:1", 2, 1),
+                    Map.of("r_2/r", 3L),
+                    null,
+                    true,
+                    true,
+                    4,
+                    5),
+                "why",
+                "paused",
+                List.of(new BatchId("r", 8))));
   }
 }

@@ -1,5 +1,6 @@
 package io.pgsluice.source.config;
 
+import io.pgsluice.catalog.Catalog;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
@@ -13,10 +14,6 @@ import java.util.Map;
 
 /** The source's settings. */
 public final class SourceConfig {
-  /** How tables are followed. */
-  public enum Sync {
-    CDC
-  }
 
   /** How rows are laid out in records. */
   public enum RecordFormat {
@@ -146,7 +143,18 @@ public final class SourceConfig {
           TABLES,
           TABLES_EXCLUDE,
           TOPIC_PREFIX,
-          Setting.choice("sync", Sync.CDC, "`cdc` reads each table once and then follows the log."),
+          SyncSettings.SYNC,
+          SyncSettings.READ_FIRST,
+          SyncSettings.CURSOR,
+          SyncSettings.LOOKBACK,
+          SyncSettings.KEY,
+          SyncSettings.EVERY,
+          SyncSettings.CRON,
+          SyncSettings.JITTER,
+          SyncSettings.PAUSED,
+          SyncSettings.COLUMNS_EXCLUDE,
+          SyncSettings.FILTER,
+          SyncSettings.DECIMALS,
           SLOT,
           PUBLICATION,
           CHUNK_ROWS,
@@ -176,6 +184,7 @@ public final class SourceConfig {
       problems.add(
           TABLES, "It is empty. Name the tables, or write public.* for all of that schema");
     }
+    SyncSettings.check(settings, problems);
     ConnectChecks.check(settings, ControlRecords.topic(prefix), problems);
     if (packs()) {
       ConnectChecks.checkForFrames(settings, problems);
@@ -206,9 +215,22 @@ public final class SourceConfig {
     return "pgsluice " + Digest.of(settings.connect("name"), 8);
   }
 
-  public boolean selects(TableName table) {
-    return settings.get(TABLES).stream().anyMatch(pattern -> pattern.matches(table))
-        && settings.get(TABLES_EXCLUDE).stream().noneMatch(pattern -> pattern.matches(table));
+  /** A wildcard finds only tables. Without the log, a name also finds a view or a partition. */
+  public boolean selects(Catalog.Listed listed) {
+    TableName name = listed.name();
+    return (!followsLog(name) || listed.replicable())
+        && settings.get(TABLES).stream()
+            .anyMatch(pattern -> pattern.matches(name) && (listed.table() || !pattern.wildcard()))
+        && settings.get(TABLES_EXCLUDE).stream().noneMatch(pattern -> pattern.matches(name));
+  }
+
+  /** Whether it needs a slot. */
+  public boolean followsLog() {
+    return settings.anywhere(SyncSettings.SYNC, SyncSettings.Mode.CDC);
+  }
+
+  public boolean followsLog(TableName table) {
+    return settings.get(SyncSettings.SYNC, table) == SyncSettings.Mode.CDC;
   }
 
   public boolean packs() {

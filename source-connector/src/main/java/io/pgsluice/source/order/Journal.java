@@ -39,7 +39,11 @@ final class Journal {
   Journal(SourceTable table, TableReader reader) {
     this.table = table;
     this.reader = reader;
-    this.asked = reader.writers(table, false);
+    if (table.followsLog()) {
+      asked = reader.writers(table, false);
+    } else {
+      latest = new Snapshot(0, Set.of());
+    }
   }
 
   void add(Change change) {

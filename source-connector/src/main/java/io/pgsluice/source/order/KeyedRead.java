@@ -1,6 +1,5 @@
 package io.pgsluice.source.order;
 
-import io.pgsluice.control.BatchId;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Snapshot;
@@ -46,27 +45,30 @@ final class KeyedRead implements TableRead {
   private final SourceTable table;
   private final TableReader reader;
   private final int chunkRows;
-  private final String id;
+  private final Steps steps;
   private final Deque<RangeQuery> ranges = new ArrayDeque<>();
   private KeyQueue queue = new KeyQueue();
-  private @Nullable BatchId lastStep;
+
   private @Nullable Key after;
   private boolean rangesDone;
   private @Nullable Journal journal;
   private @Nullable RangePlan plan;
   private @Nullable KeyQuery keyQuery;
 
-  KeyedRead(SourceTable table, TableReader reader, int chunkRows, String id) {
-    this.table = table;
+  KeyedRead(Steps steps, TableReader reader, int chunkRows) {
+    this.table = steps.table();
     this.reader = reader;
     this.chunkRows = chunkRows;
-    this.id = id;
+    this.steps = steps;
   }
 
   static KeyedRead resume(
       SourceTable table, TableReader reader, int chunkRows, TableProgress.Bookmark bookmark) {
-    KeyedRead read = new KeyedRead(table, reader, chunkRows, bookmark.id());
-    read.lastStep = bookmark.lastStep();
+    KeyedRead read =
+        new KeyedRead(
+            new Steps(table, bookmark.id(), bookmark.sync(), bookmark.lastStep()),
+            reader,
+            chunkRows);
     read.after = bookmark.after();
     read.rangesDone = bookmark.rangesDone();
     bookmark.queue().forEach(read.queue::add);
@@ -94,13 +96,13 @@ final class KeyedRead implements TableRead {
 
   @Override
   public boolean aboutToBegin() {
-    return lastStep == null;
+    return !steps.begun();
   }
 
   @Override
   public boolean advance(OpenBatch batch, int lanes) {
-    if (lastStep == null) {
-      step(batch, false);
+    if (!steps.begun()) {
+      steps.add(batch, false);
     }
 
     Journal changes = journal == null ? new Journal(table, reader) : journal;
@@ -112,7 +114,7 @@ final class KeyedRead implements TableRead {
     advanceRanges(batch, changes, lanes);
     advanceQueue(batch, changes);
     if (rangesDone && queue.empty()) {
-      step(batch, true);
+      steps.add(batch, true);
       return true;
     }
     List<Snapshot> inUse = queries().map(Query::snapshot).toList();
@@ -123,8 +125,7 @@ final class KeyedRead implements TableRead {
 
   @Override
   public Optional<TableProgress.Bookmark> bookmark() {
-    return Optional.ofNullable(lastStep)
-        .map(step -> new TableProgress.Bookmark(id, step, after, rangesDone, queue.keys()));
+    return steps.bookmark(after, rangesDone, queue.keys());
   }
 
   /** Drops what is under way. The read can go on from what it has emitted. */
@@ -161,7 +162,7 @@ final class KeyedRead implements TableRead {
       after =
           chunk.complete()
               ? first.range().through()
-              : table.definition().keyOf(chunk.rows().get(chunk.rows().size() - 1));
+              : table.placeOf(chunk.rows().get(chunk.rows().size() - 1));
       if (!chunk.complete()) {
         ranges.addFirst(query(new KeyRange(after, first.range().through()), changes));
       }
@@ -199,14 +200,9 @@ final class KeyedRead implements TableRead {
     changes.learn(chunk.snapshot());
     PatchedChunk patched =
         PatchedChunk.of(table.definition(), chunk.rows(), changes.missedBy(chunk.snapshot()));
-    step(batch, false);
+    steps.add(batch, false);
     batch.addRead(table.definition(), patched.rows());
     return patched;
-  }
-
-  private void step(OpenBatch batch, boolean last) {
-    batch.step(table, id, lastStep, null, last);
-    lastStep = batch.id();
   }
 
   private Stream<Query> queries() {

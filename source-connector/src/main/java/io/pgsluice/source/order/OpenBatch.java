@@ -11,11 +11,9 @@ import io.pgsluice.model.Commit;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
-import io.pgsluice.model.Snapshot;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.pgoutput.LogEvent;
-import io.pgsluice.source.table.SourceTable;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashSet;
@@ -23,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The batch being filled, and the stream's position. */
 final class OpenBatch {
@@ -82,29 +79,22 @@ final class OpenBatch {
     rows.forEach(row -> add(new Change(definition, Op.READ, null, row, now)));
   }
 
-  /**
-   * Makes this batch a step of the read, which begins here if there is no {@code previous} step.
-   */
-  void step(
-      SourceTable table,
-      String read,
-      @Nullable BatchId previous,
-      @Nullable Snapshot snapshot,
-      boolean last) {
-    TableDefinition definition = table.definition();
+  /** Makes this batch a step of a read. Two steps in one batch are one. */
+  void step(TableDefinition definition, ReadStep step) {
     output.define(definition);
-    ReadStep earlier = id.equals(previous) ? steps.get(table.name()) : null;
+    ReadStep first = id.equals(step.previous()) ? steps.getOrDefault(step.table(), step) : step;
     steps.put(
-        table.name(),
+        step.table(),
         new ReadStep(
-            table.name(),
-            definition.topic(),
-            read,
-            definition.id(),
-            earlier == null ? previous : earlier.previous(),
-            earlier == null ? snapshot : earlier.snapshot(),
-            table.catalog().estimatedRows(),
-            last));
+            step.table(),
+            step.topic(),
+            step.read(),
+            step.sync(),
+            step.definition(),
+            first.previous(),
+            first.snapshot(),
+            step.estimatedRows(),
+            step.last()));
   }
 
   void notice(Notice notice) {

@@ -2,6 +2,7 @@ package io.pgsluice.source.order;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.control.TableStatus;
 import io.pgsluice.control.Timeline;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
@@ -21,6 +22,10 @@ public record ResumePoint(
     String history, Timeline timeline, String run, Lsn position, List<TableProgress> tables) {
   private static final int VERSION = 1;
   private static final int MAX_TABLES_CHARS = 800_000;
+
+  /** That of a source with no log, whose position stays at zero. */
+  public static final ResumePoint WITHOUT_LOG =
+      new ResumePoint("no log", Timeline.first(1), "", Lsn.ZERO, List.of());
 
   public static ResumePoint first(String systemId, Timeline timeline, Lsn slotPosition) {
     return new ResumePoint(systemId + ":" + slotPosition, timeline, "", slotPosition, List.of());
@@ -87,6 +92,18 @@ public record ResumePoint(
         position.toString(),
         "tables",
         tablesJson);
+  }
+
+  public boolean followsLog() {
+    return !history.equals(WITHOUT_LOG.history);
+  }
+
+  /** This point, with the tables of one in another history, all of which are to be read again. */
+  public ResumePoint succeeding(ResumePoint other) {
+    return reachedBy(
+        run,
+        position,
+        other.tables.stream().map(table -> table.withStatus(TableStatus.INTERRUPTED)).toList());
   }
 
   public boolean onServer(String systemId) {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.control.RunStart;
 import io.pgsluice.failure.SluiceException;
-import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
+import io.pgsluice.source.config.Schedule;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.read.ReadAborted;
@@ -40,7 +40,7 @@ public final class Sequencer {
   private static final long REMINDER_MILLIS = 600_000;
 
   private final SourceConfig config;
-  private final TableReader reader;
+  private final Reads reads;
   private final Runnable lookAgain;
   private final ResumePoint start;
   private final OpenBatch batch;
@@ -48,9 +48,10 @@ public final class Sequencer {
   private final Map<TableName, TrackedTable> tables = new LinkedHashMap<>();
   private final Set<TrackedTable> busy = new LinkedHashSet<>();
   private final Set<TrackedTable> reading = new LinkedHashSet<>();
-  private final Lsn firstLook;
+  private final Look first;
   private long remindedMillis;
-  private int readsStarted;
+  private long nextDueMillis = Schedule.NEVER;
+  private boolean fresh;
   private boolean inTransaction;
   private boolean workDue;
 
@@ -66,15 +67,16 @@ public final class Sequencer {
       Runnable lookAgain,
       InstantSource clock) {
     this.config = config;
-    this.reader = reader;
+    this.reads = new Reads(config, run, reader, clock);
     this.lookAgain = lookAgain;
     this.start = start;
     this.clock = clock;
     this.remindedMillis = clock.millis();
-    this.firstLook = first.position();
+    this.first = first;
     this.batch =
-        new OpenBatch(run, new RunStart(firstLook, serverMillis), start.position(), output, clock);
-    start.tables().forEach(stored -> tables.put(stored.table(), new TrackedTable(stored)));
+        new OpenBatch(
+            run, new RunStart(first.position(), serverMillis), start.position(), output, clock);
+    start.tables().forEach(stored -> tables.put(stored.table(), new TrackedTable(stored, reads)));
     closeBatch();
     seen(first);
   }
@@ -84,11 +86,8 @@ public final class Sequencer {
     for (SourceTable table : look.tables()) {
       gone.remove(table.name());
       tables
-          .computeIfAbsent(table.name(), name -> TrackedTable.unread(table))
-          .seen(
-              table,
-              look.position(),
-              bookmark -> KeyedRead.resume(table, reader, chunkRows(table), bookmark));
+          .computeIfAbsent(table.name(), name -> TrackedTable.unread(table, reads))
+          .seen(table, look.position());
     }
     gone.forEach(name -> tracked(name).gone());
     busy.addAll(tables.values());
@@ -97,8 +96,14 @@ public final class Sequencer {
   public void accept(LogEvent event) {
     if (event instanceof LogEvent.Changed changed) {
       inTransaction = true;
-      if (!tracked(changed.table().name()).observe(changed.change())) {
-        doubt(changed.table().name(), TrackedTable.CHANGED);
+      TrackedTable table = tracked(changed.table().name());
+      if (table.dropsChanges()) {
+        doubt(
+            table.name(), "It missed changes while it was paused, and is queued to be read again.");
+        return;
+      }
+      if (!table.observe(changed.change())) {
+        doubt(table.name(), TrackedTable.CHANGED);
       }
       batch.add(changed.change());
     } else if (event instanceof LogEvent.Reached reached) {
@@ -141,10 +146,22 @@ public final class Sequencer {
       tables.values().forEach(TrackedTable::remind);
       busy.addAll(tables.values());
     }
-    busy.forEach(table -> table.tell(batch, batch.passed(firstLook)));
+    if (clock.millis() >= nextDueMillis) {
+      nextDueMillis = Schedule.NEVER;
+      busy.addAll(tables.values());
+    }
+    if (!fresh && batch.passed(first.position())) {
+      fresh = true;
+      // A sink takes a batch that ends where an earlier run stopped for a repeat.
+      if (first.standby()) {
+        busy.forEach(table -> table.tell(batch, false));
+        closeBatch();
+      }
+    }
+    busy.forEach(table -> table.tell(batch, fresh));
     advanceReads();
     busy.stream().filter(TrackedTable::forgettable).forEach(table -> tables.remove(table.name()));
-    busy.removeIf(TrackedTable::atRest);
+    busy.removeIf(this::rests);
     // Both ends pay for each table of each batch.
     long length =
         batch.changes() < LIGHT_BATCH_CHANGES
@@ -153,6 +170,12 @@ public final class Sequencer {
     if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : length)) {
       closeBatch();
     }
+  }
+
+  private boolean rests(TrackedTable table) {
+    boolean rests = table.atRest();
+    nextDueMillis = rests ? Math.min(nextDueMillis, table.dueMillis()) : nextDueMillis;
+    return rests;
   }
 
   private void advanceReads() {
@@ -164,7 +187,7 @@ public final class Sequencer {
       }
     }
     for (TrackedTable table : reading) {
-      TableRead read = table.read(this::newRead);
+      TableRead read = table.read();
       if (read.aboutToBegin() && batch.touches(table.name())) {
         closeBatch();
       }
@@ -173,21 +196,18 @@ public final class Sequencer {
           table.loaded();
         }
       } catch (CompletionException e) {
-        if (!(e.getCause() instanceof ReadAborted aborted)) {
-          throw e.getCause() instanceof SluiceException failure ? failure : e;
+        if (e.getCause() instanceof ReadAborted aborted) {
+          table.aborted(aborted);
+          lookAgain.run();
+        } else if (e.getCause() instanceof SluiceException failure) {
+          // A sink takes notices before steps, so this one needs a batch of its own.
+          table.failed(failure);
+          closeBatch();
+        } else {
+          throw e;
         }
-        table.aborted(aborted);
-        lookAgain.run();
       }
     }
-  }
-
-  private TableRead newRead(SourceTable table) {
-    readsStarted++;
-    String id = batch.id().run() + "_" + readsStarted;
-    return table.definition().keyed()
-        ? new KeyedRead(table, reader, chunkRows(table), id)
-        : new KeylessRead(table, reader, id);
   }
 
   private void doubt(TableName name, String reason) {
@@ -209,9 +229,5 @@ public final class Sequencer {
 
   private TrackedTable tracked(TableName name) {
     return requireNonNull(tables.get(name));
-  }
-
-  private int chunkRows(SourceTable table) {
-    return config.settings().get(SourceConfig.CHUNK_ROWS, table.name());
   }
 }

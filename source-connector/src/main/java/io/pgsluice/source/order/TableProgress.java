@@ -1,34 +1,74 @@
 package io.pgsluice.source.order;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.Sync;
 import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.table.Fingerprint;
+import io.pgsluice.source.table.Restriction;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How far one table has come, within a resume point. */
+/**
+ * How far one table has come, within a resume point.
+ *
+ * @param synced the last complete sync of a table that follows no log
+ * @param paused whether its changes are being dropped
+ * @param unannounced whether a sink has yet to hear that it comes with no first read
+ */
 public record TableProgress(
     TableName table,
     String topic,
     Fingerprint fingerprint,
     int generation,
     TableStatus status,
-    @Nullable Bookmark read) {
+    @Nullable Bookmark read,
+    @Nullable Synced synced,
+    @Nullable Restriction restriction,
+    @Nullable Boolean paused,
+    @Nullable Boolean unannounced) {
 
   /**
-   * Where a keyed read stands.
+   * Where a read in chunks stands.
    *
    * @param lastStep the batch that holds its latest step
    * @param after every key up to this one is read
    * @param rangesDone whether only the queue is left
    * @param queue keys that must be read on their own
+   * @param outcome for a sync
    */
   public record Bookmark(
-      String id, BatchId lastStep, @Nullable Key after, boolean rangesDone, List<Key> queue) {}
+      String id,
+      Sync sync,
+      BatchId lastStep,
+      @Nullable Key after,
+      boolean rangesDone,
+      List<Key> queue,
+      @Nullable Synced outcome) {
+    Bookmark leadingTo(Synced synced) {
+      return new Bookmark(id, sync, lastStep, after, rangesDone, queue, synced);
+    }
+  }
+
+  /** A sync's place in the schedule, its start, and where it leaves the cursor. */
+  public record Synced(long slotMillis, long startedMillis, @Nullable CursorState cursor) {}
 
   TableProgress withoutRead() {
-    return new TableProgress(table, topic, fingerprint, generation, status, null);
+    return withStatus(status);
+  }
+
+  TableProgress withStatus(TableStatus next) {
+    return new TableProgress(
+        table,
+        topic,
+        fingerprint,
+        generation,
+        next,
+        null,
+        synced,
+        restriction,
+        paused,
+        unannounced);
   }
 }

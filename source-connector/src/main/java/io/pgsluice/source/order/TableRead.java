@@ -4,7 +4,7 @@ import io.pgsluice.model.Change;
 import java.util.Optional;
 
 /** One read of one table. Only {@link #observe} is called inside a transaction. */
-sealed interface TableRead permits KeyedRead, KeylessRead {
+sealed interface TableRead permits KeyedRead, ScanRead, SyncRead {
   /** Sees each change of the table as it is emitted. */
   void observe(Change change);
 

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.TableStatus;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
+import io.pgsluice.source.config.Schedule;
 import io.pgsluice.source.read.ReadAborted;
+import io.pgsluice.source.table.Fingerprint;
+import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.SourceTable;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,66 +25,120 @@ final class TrackedTable {
       "It changed in a way that the log does not carry, and is queued to be read again.";
   private static final Logger LOG = LoggerFactory.getLogger(TrackedTable.class);
 
-  private TableProgress progress;
+  /** After a failed sync, unless the schedule comes round sooner. */
+  private static final long RETRY_MILLIS = 300_000;
+
+  private final Reads reads;
+  private final TableName name;
+  private final String topic;
+  private Fingerprint fingerprint;
+  private int generation;
+  private TableStatus status;
+  private TableProgress.@Nullable Bookmark bookmark;
+  private TableProgress.@Nullable Synced synced;
+  private @Nullable Restriction restriction;
+  private boolean unannounced;
+
+  /**
+   * It lasts until the run after the pause has caught up, since the paused run may have dropped
+   * what comes again.
+   */
+  private boolean dropsChanges;
+
   private @Nullable SourceTable table;
   private @Nullable TableRead read;
   private @Nullable Lsn readableFrom;
   private @Nullable Notice notice;
+  private long retryMillis;
+  private long nextSyncMillis = Schedule.NEVER;
 
-  TrackedTable(TableProgress stored) {
-    progress = stored;
+  TrackedTable(TableProgress stored, Reads reads) {
+    this.reads = reads;
+    name = stored.table();
+    topic = stored.topic();
+    fingerprint = stored.fingerprint();
+    generation = stored.generation();
+    status = stored.status();
+    bookmark = stored.read();
+    synced = stored.synced();
+    restriction = stored.restriction();
+    dropsChanges = Boolean.TRUE.equals(stored.paused());
+    unannounced = Boolean.TRUE.equals(stored.unannounced());
   }
 
-  static TrackedTable unread(SourceTable table) {
+  static TrackedTable unread(SourceTable table, Reads reads) {
     return new TrackedTable(
         new TableProgress(
             table.name(),
             table.definition().topic(),
             table.fingerprint(),
-            table.generation(),
+            table.selection().generation(),
             TableStatus.UNREAD,
-            null));
+            null,
+            null,
+            null,
+            null,
+            table.selection().generation() == 0),
+        reads);
   }
 
-  /** Takes in what a look found. {@code resume} revives the read of a stored bookmark. */
-  void seen(SourceTable now, Lsn lookPosition, Function<TableProgress.Bookmark, TableRead> resume) {
+  /** Takes in what a look found. */
+  void seen(SourceTable now, Lsn lookPosition) {
     SourceTable earlier = table;
-    TableProgress before = progress;
     table = now;
-    progress =
-        new TableProgress(
-            now.name(),
-            now.definition().topic(),
-            now.fingerprint(),
-            now.generation(),
-            before.status(),
-            null);
-    if (now.problem() != null) {
-      if (earlier == null || !now.problem().equals(earlier.problem())) {
-        LOG.warn("Table {} waits. {}", now.name(), now.problem());
-        needsRead(true, now.problem());
+    restriction = now.selection().restriction();
+    dropsChanges = now.followsLog() && (dropsChanges || paused());
+    unannounced &= now.selection().skipsFirstRead() && now.selection().generation() == 0;
+    String problem = now.problem();
+    if (problem == null) {
+      judge(now, earlier);
+    } else if (earlier == null || !problem.equals(earlier.problem())) {
+      LOG.warn("Table {} waits. {}", name, problem);
+      if (now.followsLog()) {
+        needsRead(true, problem);
+      } else {
+        dropRead();
+        notice = new Notice(name, topic, TableStatus.FAILED, problem);
       }
-    } else if (!before.fingerprint().describesSameRows(now.fingerprint())
-        || (earlier != null && earlier.problem() != null)) {
-      needsRead(true, CHANGED);
-    } else if (before.generation() != now.generation()) {
-      needsRead(before.status() == TableStatus.INTERRUPTED, "It is queued to be read again.");
-    } else if (before.read() != null) {
-      read = resume.apply(before.read());
-    } else if (earlier == null && before.status() != TableStatus.LOADED) {
-      needsRead(before.status() == TableStatus.INTERRUPTED, "It is queued to be read.");
-    } else if (earlier == null) {
-      remind();
     }
     if (readableFrom == null) {
       readableFrom = lookPosition;
     }
   }
 
+  private void judge(SourceTable now, @Nullable SourceTable earlier) {
+    boolean mended = earlier != null && earlier.problem() != null;
+    if (unannounced && !paused()) {
+      status = TableStatus.LOADED;
+      notice = null;
+    } else if (!fingerprint.describesSameRows(now.fingerprint()) || (mended && now.followsLog())) {
+      needsRead(true, CHANGED);
+    } else if (generation != now.selection().generation()) {
+      needsRead(status == TableStatus.INTERRUPTED, "It is queued to be read again.");
+    } else if (earlier == null || mended) {
+      if (bookmark == null && status != TableStatus.LOADED) {
+        needsRead(status == TableStatus.INTERRUPTED, "It is queued to be read.");
+      } else if (bookmark != null && !paused()) {
+        read = reads.resume(now, synced, bookmark);
+        bookmark = null;
+      }
+      remind();
+    }
+    fingerprint = now.fingerprint();
+    generation = now.selection().generation();
+    planNextSync();
+  }
+
   /** Loud: a sink may have missed the table's read, or be waiting for one that a dead run began. */
   void remind() {
-    if (notice == null && progress.status() == TableStatus.LOADED) {
-      notice = new Notice(name(), progress.topic(), TableStatus.LOADED, "");
+    if (notice == null
+        && read == null
+        && retryMillis == 0
+        && table != null
+        && table.problem() == null
+        && !unannounced
+        && (status == TableStatus.LOADED || paused())) {
+      notice = notice(TableStatus.LOADED, "");
     }
   }
 
@@ -93,14 +150,19 @@ final class TrackedTable {
   /** The log showed that the table changed. Returns whether that calls for another look. */
   boolean doubt(Lsn position, String reason) {
     boolean known =
-        progress.status() == TableStatus.INTERRUPTED
+        status == TableStatus.INTERRUPTED
             && read == null
-            && (readableFrom == null || position.before(readableFrom));
+            && bookmark == null
+            && (dropsChanges || readableFrom == null || position.before(readableFrom));
     if (!known) {
-      LOG.warn("Table {} waits. {}", name(), reason);
       needsRead(true, reason);
+      LOG.warn("Table {} waits. {}", name, requireNonNull(notice).reason());
     }
     return !known;
+  }
+
+  boolean dropsChanges() {
+    return dropsChanges;
   }
 
   /** Returns false if the change does not fit the table as it is known. */
@@ -114,49 +176,86 @@ final class TrackedTable {
 
   /** Whether it has a read to start or to go on with. */
   boolean readable(Lsn position) {
-    return progress.status() != TableStatus.LOADED
-        && table != null
-        && table.problem() == null
+    return dueMillis() <= reads.nowMillis()
+        && !dropsChanges
         && readableFrom != null
         && !position.before(readableFrom);
   }
 
-  TableRead read(Function<SourceTable, TableRead> start) {
+  /** When it next has a read to work on, as far as is known. */
+  long dueMillis() {
+    if (table == null || table.problem() != null || paused()) {
+      return Schedule.NEVER;
+    }
+    return Math.max(retryMillis, read != null || status != TableStatus.LOADED ? 0 : nextSyncMillis);
+  }
+
+  TableRead read() {
     if (read == null) {
-      LOG.info("Reading {}", progress.table());
-      read = start.apply(requireNonNull(table));
+      if (status != TableStatus.LOADED) {
+        LOG.info("Reading {}", name);
+      }
+      read = reads.start(requireNonNull(table), status == TableStatus.LOADED ? synced : null);
+      retryMillis = 0;
     }
     return read;
   }
 
   void loaded() {
-    LOG.info("Read {}", progress.table());
+    if (status != TableStatus.LOADED) {
+      LOG.info("Read {}", name);
+    }
+    synced = read instanceof SyncRead sync ? sync.outcome() : null;
     dropRead();
-    setStatus(TableStatus.LOADED);
+    status = TableStatus.LOADED;
+    planNextSync();
   }
 
   /** The read starts over after the next look. */
   void aborted(ReadAborted cause) {
-    LOG.warn("The read of {} starts again: {}", progress.table(), cause.getMessage());
+    LOG.warn("The read of {} starts again: {}", name, cause.getMessage());
     dropRead();
     readableFrom = null;
   }
 
+  /** A failed sync holds up no other table, and is tried again. */
+  void failed(SluiceException cause) {
+    SourceTable polled = requireNonNull(table);
+    if (polled.followsLog() || cause.retriable()) {
+      throw cause;
+    }
+    LOG.warn("A sync failed. {}", cause.reason());
+    dropRead();
+    notice =
+        new Notice(
+            name, topic, TableStatus.FAILED, cause.reason() + ". The sync will be tried again.");
+    retryMillis =
+        Math.min(
+            reads.nowMillis() + RETRY_MILLIS, reads.schedule(polled).dueAfter(reads.nowMillis()));
+  }
+
   /**
    * Puts what a sink should know into the batch. A sink may skip a batch that repeats an earlier
-   * run, so a gap is told again until {@code fresh}.
+   * run, so what cannot wait is told again until {@code fresh}.
    */
   void tell(OpenBatch batch, boolean fresh) {
     if (notice != null && (fresh || notice.status() == TableStatus.INTERRUPTED)) {
       batch.notice(notice);
       notice = fresh ? null : notice;
     }
+    if (unannounced && status == TableStatus.LOADED && table != null) {
+      reads.announce(table, batch);
+      unannounced = !fresh;
+    }
+    dropsChanges &= paused() || !fresh;
   }
 
-  /** Whether the sequencer has nothing to do for it until the next look or doubt. */
+  /** Whether the sequencer has nothing to do for it until the next look, doubt or due time. */
   boolean atRest() {
     return notice == null
-        && (progress.status() == TableStatus.LOADED || table == null || table.problem() != null);
+        && dueMillis() > reads.nowMillis()
+        && !(unannounced && status == TableStatus.LOADED)
+        && (paused() || !dropsChanges);
   }
 
   boolean forgettable() {
@@ -164,40 +263,54 @@ final class TrackedTable {
   }
 
   TableName name() {
-    return progress.table();
+    return name;
   }
 
   TableProgress progress() {
-    return read == null
-        ? progress
-        : new TableProgress(
-            progress.table(),
-            progress.topic(),
-            progress.fingerprint(),
-            progress.generation(),
-            progress.status(),
-            read.bookmark().orElse(null));
+    return new TableProgress(
+        name,
+        topic,
+        fingerprint,
+        generation,
+        status,
+        read == null ? bookmark : read.bookmark().orElse(null),
+        synced,
+        restriction,
+        dropsChanges ? true : null,
+        unannounced ? true : null);
+  }
+
+  private boolean paused() {
+    return table != null && table.selection().paused();
+  }
+
+  private void planNextSync() {
+    nextSyncMillis =
+        synced == null || table == null
+            ? Schedule.NEVER
+            : reads.schedule(table).dueAfter(synced.slotMillis());
   }
 
   private void needsRead(boolean interrupted, String reason) {
     dropRead();
-    setStatus(interrupted ? TableStatus.INTERRUPTED : TableStatus.UNREAD);
+    unannounced &= status != TableStatus.LOADED;
+    status = interrupted ? TableStatus.INTERRUPTED : TableStatus.UNREAD;
     readableFrom = null;
-    notice = new Notice(progress.table(), progress.topic(), progress.status(), reason);
+    retryMillis = 0;
+    notice = notice(status, reason);
   }
 
-  private void setStatus(TableStatus status) {
-    progress =
-        new TableProgress(
-            progress.table(),
-            progress.topic(),
-            progress.fingerprint(),
-            progress.generation(),
-            status,
-            null);
+  private Notice notice(TableStatus told, String reason) {
+    if (!paused()) {
+      return new Notice(name, topic, told, reason);
+    }
+    return told == TableStatus.INTERRUPTED
+        ? new Notice(name, topic, told, "It is paused at the source, and is read again afterwards.")
+        : new Notice(name, topic, TableStatus.PAUSED, "It is paused at the source.");
   }
 
   private void dropRead() {
+    bookmark = null;
     if (read != null) {
       read.cancel();
       read = null;

@@ -3,8 +3,10 @@ package io.pgsluice.source.pgoutput;
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.TableDefinition;
+import io.pgsluice.source.table.RowFilter;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.type.BuiltinTypes;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -15,8 +17,15 @@ import java.util.stream.IntStream;
  *
  * @param definition the table's own, or one made from the relation if it had another shape then
  * @param positions for each of the relation's attributes, its column in the definition
+ * @param unwanted the columns that are neither sent nor needed for others
+ * @param usable false if there is no telling which of its rows and columns may be sent
  */
-record Binding(SourceTable table, TableDefinition definition, List<Integer> positions) {
+record Binding(
+    SourceTable table,
+    TableDefinition definition,
+    List<Integer> positions,
+    BitSet unwanted,
+    boolean usable) {
 
   static Binding of(Relation relation, SourceTable table) {
     List<Integer> streamed =
@@ -44,7 +53,13 @@ record Binding(SourceTable table, TableDefinition definition, List<Integer> posi
         && all.stream()
             .allMatch(
                 i -> same(attributes.get(i), table.catalog().columns().get(streamed.get(i))))) {
-      return new Binding(table, table.definition(), streamed);
+      return new Binding(
+          table,
+          table.logged(),
+          streamed,
+          unwanted(table),
+          table.selection().filter() == null
+              || relation.fullIdentity() == table.catalog().root().full());
     }
     List<Column> columns =
         attributes.stream()
@@ -54,7 +69,27 @@ record Binding(SourceTable table, TableDefinition definition, List<Integer> posi
     return new Binding(
         table,
         TableDefinition.of(table.name(), table.definition().topic(), columns, usableKey),
-        all);
+        all,
+        new BitSet(),
+        !table.restricted());
+  }
+
+  private static BitSet unwanted(SourceTable table) {
+    List<CatalogColumn> columns = table.catalog().columns();
+    RowFilter filter = table.selection().filter();
+    Set<Integer> inputs =
+        table.computed().stream()
+            .flatMap(i -> columns.get(i).inputs().stream())
+            .collect(Collectors.toSet());
+    BitSet unwanted = new BitSet();
+    IntStream.range(0, columns.size())
+        .filter(i -> !inputs.contains(columns.get(i).number()))
+        .forEach(unwanted::set);
+    table.selection().kept().forEach(unwanted::clear);
+    if (filter != null) {
+      filter.inputs().forEach(unwanted::clear);
+    }
+    return unwanted;
   }
 
   private static boolean same(Relation.Attribute then, CatalogColumn now) {

@@ -10,6 +10,7 @@ import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.RowBuilder;
+import io.pgsluice.model.TableDefinition;
 import io.pgsluice.source.table.SourceTable;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -40,7 +41,7 @@ public final class PgOutputDecoder {
     tables.clear();
     bindings.clear();
     selected.stream()
-        .filter(table -> table.problem() == null)
+        .filter(table -> table.followsLog() && table.problem() == null)
         .forEach(table -> tables.put(table.catalog().oid(), table));
   }
 
@@ -107,6 +108,10 @@ public final class PgOutputDecoder {
     if (binding == null) {
       return;
     }
+    if (!binding.usable()) {
+      out.accept(new LogEvent.Lost(binding.table().name(), "the table has been altered since"));
+      return;
+    }
     try {
       Change change = change(op, message, binding);
       out.accept(
@@ -167,9 +172,11 @@ public final class PgOutputDecoder {
       binding(unsigned(message)).ifPresent(emptied::add);
     }
     for (Binding binding : emptied) {
+      TableDefinition definition =
+          binding.usable() ? binding.definition() : binding.table().logged();
       out.accept(
           new LogEvent.Changed(
-              binding.table(), new Change(binding.definition(), Op.TRUNCATE, null, null, commit)));
+              binding.table(), new Change(definition, Op.TRUNCATE, null, null, commit)));
     }
   }
 
@@ -183,7 +190,12 @@ public final class PgOutputDecoder {
     BitSet unchanged = null;
     for (int position : binding.positions()) {
       addNulls(row, position);
-      switch (message.get()) {
+      byte kind = message.get();
+      if (binding.unwanted().get(position)) {
+        skip(message, kind == 't' ? message.getInt() : 0);
+        kind = 'n';
+      }
+      switch (kind) {
         case 'n' -> row.add(null);
         case 't' -> {
           int start = skip(message, message.getInt());

@@ -55,7 +55,8 @@ public final class Completer {
   private boolean needsWork(LogEvent event) {
     return event instanceof LogEvent.Changed changed
         && changed.change().after() != null
-        && changed.change().definition().id().equals(changed.table().definition().id())
+        && changed.change().definition().id().equals(changed.table().logged().id())
+        && !changed.table().selection().paused()
         && (!changed.table().computed().isEmpty() || needsFetch(changed.table(), changed.change()));
   }
 
@@ -63,6 +64,7 @@ public final class Completer {
     return change.newRow().partial()
         && change.definition().keyed()
         && (config.fetchesUnchanged(table.name())
+            || table.sinkMayLack(change)
             || inputs(table, table.computed()).stream().anyMatch(change.newRow()::unchanged));
   }
 
@@ -91,7 +93,8 @@ public final class Completer {
     try {
       List<Change> done = compute(table, fetch(table, changes));
       for (int i = 0; i < done.size(); i++) {
-        completed.put(places.get(i), new LogEvent.Changed(table, done.get(i)));
+        completed.put(
+            places.get(i), new LogEvent.Changed(table, selfContained(table, done.get(i))));
       }
     } catch (SluiceException e) {
       if (e.retriable()) {
@@ -100,6 +103,17 @@ public final class Completer {
       // The table or an expression is no longer what it was at the time of the change.
       places.forEach(i -> completed.put(i, new LogEvent.Lost(table.name(), e.reason())));
     }
+  }
+
+  /** Where the sink may have no value of its own to keep, it takes the fetched one. */
+  private static Change selfContained(SourceTable table, Change change) {
+    if (!table.sinkMayLack(change)) {
+      return change;
+    }
+    Row row = change.newRow();
+    BitSet unchanged = row.unchangedColumns();
+    row.unchangedColumns().stream().filter(i -> !row.isNull(i)).forEach(unchanged::clear);
+    return change.withAfter(row.withUnchanged(unchanged));
   }
 
   /** Returns the first of the changes, at least one, with their unchanged values. */
@@ -112,12 +126,14 @@ public final class Completer {
     Session session = source.get();
     awaitVisible(session, partial);
     RowBuffer buffer = new RowBuffer(Chunk.MAX_WEIGHT);
-    TableQueries queries = new TableQueries(table);
+
     session.transaction(
         () -> {
-          session.execute(queries.searchPath());
+          session.execute(table.searchPath());
           return session.copyOut(
-              queries.unchangedCells(partial), table.definition().columns().size(), buffer);
+              new ChangeQueries(table).unchangedCells(partial),
+              table.logged().columns().size(),
+              buffer);
         });
     rowsThatFit =
         (int)
@@ -157,7 +173,7 @@ public final class Completer {
             // Functions that the expression calls may rely on the database's own search path.
             session.execute("set local search_path to default");
             return session.copyOut(
-                new TableQueries(table).computedCells(evaluable, inputs),
+                new ChangeQueries(table).computedCells(evaluable, inputs),
                 table.computed().size(),
                 buffer);
           });

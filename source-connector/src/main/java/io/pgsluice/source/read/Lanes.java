@@ -2,11 +2,10 @@ package io.pgsluice.source.read;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgsluice.catalog.Catalog;
-import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Key;
+import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.Session;
@@ -17,7 +16,6 @@ import io.pgsluice.source.table.SourceTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -64,22 +62,12 @@ public final class Lanes implements TableReader, AutoCloseable {
 
   @Override
   public CompletableFuture<Writers> writers(SourceTable table, boolean pause) {
-    long[] oids = table.catalog().members().stream().mapToLong(CatalogMember::oid).toArray();
-    return submit(
-        table,
-        pause ? 100 : 0,
-        lane ->
-            new Writers(
-                Set.copyOf(
-                    lane.get()
-                        .texts(
-                            """
-                            select virtualtransaction from pg_locks
-                            where relation = any (?::int8[]::oid[]) and mode = 'RowExclusiveLock' and granted
-                              and database = (select oid from pg_database where datname = current_database())\
-                            """,
-                            (Object) oids)),
-                lane.get().snapshot()));
+    return submit(table, pause ? 100 : 0, lane -> Writers.of(lane.get(), table));
+  }
+
+  @Override
+  public CompletableFuture<Survey> survey(SourceTable table, int chunkRows) {
+    return submit(table, 0, lane -> new Surveyor(lane.get(), table).survey(chunkRows));
   }
 
   @Override
@@ -93,7 +81,7 @@ public final class Lanes implements TableReader, AutoCloseable {
                     lane.get(),
                     table,
                     snapshot -> key(lane.get(), table, new TableQueries(table).lastKey())),
-                Watermark.now(lane.get())));
+                watermark(lane, table)));
   }
 
   @Override
@@ -133,6 +121,7 @@ public final class Lanes implements TableReader, AutoCloseable {
                 session,
                 table,
                 snapshot -> {
+                  session.execute("set local enable_sort = on");
                   scan.snapshot().complete(snapshot);
                   RowBuffer piece = new RowBuffer(PIECE_WEIGHT);
                   return session.copyOut(
@@ -149,7 +138,7 @@ public final class Lanes implements TableReader, AutoCloseable {
           } finally {
             scanningBackends.remove(scan);
           }
-          return Watermark.now(lane.get());
+          return watermark(lane, table);
         });
     return scan;
   }
@@ -199,12 +188,12 @@ public final class Lanes implements TableReader, AutoCloseable {
             });
     long weight = buffer.weight();
     return new Chunk(
-        snapshot, Watermark.now(lane.get()), buffer.drain(), weight, weight < Chunk.MAX_WEIGHT);
+        snapshot, watermark(lane, table), buffer.drain(), weight, weight < Chunk.MAX_WEIGHT);
   }
 
   private static Optional<Key> key(Session session, SourceTable table, String query) {
     RowBuffer buffer = new RowBuffer(Long.MAX_VALUE);
-    session.copyOut(query, table.keyColumns().size(), buffer);
+    session.copyOut(query, table.orderColumns().size(), buffer);
     return buffer.drain().stream()
         .findFirst()
         .map(
@@ -215,32 +204,12 @@ public final class Lanes implements TableReader, AutoCloseable {
                         .toList()));
   }
 
-  /** Locks before taking the snapshot: an older snapshot would see a rewritten table as empty. */
   private static <T> T inSnapshot(Session session, SourceTable table, Function<Snapshot, T> work) {
-    return session.transaction(
-        () -> {
-          session.execute(
-              "set transaction isolation level repeatable read, read only; lock "
-                  + table.catalog().fromSql()
-                  + " in access share mode");
-          Snapshot snapshot = session.snapshot();
-          boolean unchanged =
-              Catalog.describe(session, table.catalog().oid()).stream()
-                  .map(
-                      now ->
-                          SourceTable.of(
-                              now,
-                              table.definition().topic(),
-                              session.majorVersion(),
-                              table.publicationEntry(),
-                              table.generation()))
-                  .anyMatch(now -> table.fingerprint().describesSameRows(now.fingerprint()));
-          if (!unchanged) {
-            throw new ReadAborted("its definition changed");
-          }
-          session.execute(new TableQueries(table).searchPath());
-          return work.apply(snapshot);
-        });
+    return new TableAccess(session, table).read(work);
+  }
+
+  private static Lsn watermark(SessionHolder lane, SourceTable table) {
+    return table.followsLog() ? Watermark.now(lane.get()) : Lsn.ZERO;
   }
 
   private <T> CompletableFuture<T> submit(

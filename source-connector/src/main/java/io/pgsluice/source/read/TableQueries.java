@@ -1,167 +1,186 @@
 package io.pgsluice.source.read;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.catalog.CatalogColumn;
-import io.pgsluice.model.Change;
+import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.model.Key;
-import io.pgsluice.model.Row;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.source.config.SyncSettings;
+import io.pgsluice.source.table.Cursor;
+import io.pgsluice.source.table.RowFilter;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Window;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * The SQL that reads a table, always aliased {@code t}. COPY takes no parameters, so keys are
  * quoted literals.
  */
 record TableQueries(SourceTable table) {
-
-  /** Lets keys of an extension's type be compared by the operators that order them. */
-  String searchPath() {
-    return "set local search_path = pg_catalog"
-        + table.catalog().operatorSchemas().stream()
-            .map(schema -> ", " + Sql.name(schema))
-            .collect(joining());
-  }
+  /** Transaction ids compare only within half of their range. */
+  private static final long COMPARABLE_XIDS = 2_000_000_000L;
 
   String all() {
-    return "select " + Sql.list(table.catalog().columns(), TableQueries::column) + from();
+    return select() + wanted(true);
   }
 
   String range(KeyRange range) {
-    return all() + within(range) + order("");
+    return select() + within(range) + order("");
   }
 
   String keys(List<Key> keys) {
     return all()
-        + " where ("
-        + key()
+        + " and ("
+        + order()
         + ") in (values "
-        + Sql.list(keys, key -> "(" + literals(key) + ")")
+        + Sql.list(keys, key -> "(" + literals(table.keyColumns(), key) + ")")
         + ")"
         + order("");
   }
 
   String lastKey() {
-    return "select " + key() + from() + order(" desc") + " limit 1";
+    return "select " + order() + wanted(false) + order(" desc") + " limit 1";
   }
 
   String boundary(KeyRange range, int rows) {
-    return "select "
-        + key()
-        + from()
-        + within(range)
-        + order("")
-        + " offset "
-        + (rows - 1)
-        + " limit 1";
+    return "select " + order() + within(range) + order("") + " offset " + (rows - 1) + " limit 1";
   }
 
-  /**
-   * One result row for each change, in order: its unchanged cells as they are now, and nulls for
-   * the rest.
-   */
-  String unchangedCells(List<Change> changes) {
-    String wanted =
-        Sql.list(
-            changes.size(),
-            i ->
-                "("
-                    + i
-                    + ", '"
-                    + changes.get(i).newRow().unchangedColumns()
-                    + "'::int[], "
-                    + literals(changes.get(i).newKey())
-                    + ")");
-    List<CatalogColumn> columns = table.catalog().columns();
-    // The limit keeps each lookup on the index, and the result in the order of the list.
-    return "select found.* from (values "
-        + wanted
-        + ") v left join lateral (select "
-        + Sql.list(
-            columns.size(),
-            i -> "case when " + i + " = any (v.column2) then " + column(columns.get(i)) + " end")
-        + from()
-        + " where ("
-        + key()
-        + ") = ("
-        + Sql.list(table.keyColumns().size(), i -> "v.column" + (i + 3))
-        + ") limit 1) found on true order by v.column1";
+  /** Returns a row if the key is not one. */
+  String faultyKey() {
+    String key = Sql.list(table.keyColumns(), TableQueries::comparable);
+    return "select 1"
+        + wanted(true)
+        + " group by "
+        + key
+        + " having count(*) > 1 or num_nulls("
+        + key
+        + ") > 0 limit 1";
   }
 
-  /** One result row for each row given, in order: the values of its computed columns. */
-  String computedCells(List<Row> rows, List<Integer> inputs) {
-    List<CatalogColumn> columns = table.catalog().columns();
-    String given =
-        Sql.list(
-            rows.size(),
-            r ->
-                "("
-                    + r
-                    + inputs.stream()
-                        .map(
-                            i ->
-                                ", "
-                                    + Sql.literal(rows.get(r).cell(i))
-                                    + "::"
-                                    + columns.get(i).declaredSql())
-                        .collect(joining())
-                    + ")");
-    // No column of a table can have a system column's name, so ctid is free to number the rows.
-    String named =
-        IntStream.range(0, inputs.size())
-            .mapToObj(
-                i ->
-                    ", column"
-                        + (i + 2)
-                        + columns.get(inputs.get(i)).collateSql()
-                        + " as "
-                        + Sql.name(columns.get(inputs.get(i)).name()))
-            .collect(joining());
-    return "select "
-        + Sql.list(
-            table.computed(),
-            i -> "(" + columns.get(i).expressionSql() + ")::" + columns.get(i).declaredSql())
-        + " from (select column1 as ctid, "
-        + table.catalog().oid()
-        + "::oid as tableoid"
-        + named
-        + " from (values "
-        + given
-        + ") v) t order by t.ctid";
+  /** The highest cursor value that writers have reached, less the lookback, if there is one. */
+  String mark() {
+    Cursor cursor = requireNonNull(table.selection().cursor());
+    String highest =
+        "select max("
+            + cursor()
+            + ") as mark from "
+            + table.catalog().fromSql()
+            + " t where "
+            + cursor()
+            + " ";
+    String reached = highest + cursor.kind().reachedSql();
+    SyncSettings.Lookback lookback = cursor.lookback();
+    String back =
+        lookback.timed() ? "interval '" + lookback.amount() + " ms'" : lookback.amount() + "::int8";
+    return "select mark::text from ("
+        + (lookback.amount() == 0 ? reached : highest + "<= (" + reached + ") - " + back)
+        + ") m where mark is not null";
   }
 
-  private String from() {
-    return " from " + table.catalog().fromSql() + " t";
-  }
-
-  private String within(KeyRange range) {
-    String lower =
-        range.after() == null ? "" : " and (" + key() + ") > (" + literals(range.after()) + ")";
-    return " where (" + key() + ") <= (" + literals(range.through()) + ")" + lower;
-  }
-
-  private String order(String direction) {
-    return " order by " + Sql.list(table.keyColumns(), column -> column(column) + direction);
+  /** The name of the {@link Survey.Route} for an increment. Chunks would pass over null cursors. */
+  String route(int chunkRows, long mostTied) {
+    return "select case when count(*) = 0 then 'NO_ROWS' when sum(tied) <= "
+        + chunkRows
+        + " or max(tied) > "
+        + mostTied
+        + " or bool_or(value is null) then 'ONE_QUERY' else 'CHUNKS' end from (select "
+        + cursor()
+        + ", count(*)"
+        + wanted(true)
+        + " group by 1) g (value, tied)";
   }
 
   /** Cast, since a domain over an enum has no operators. */
-  private String key() {
-    return Sql.list(
-        table.keyColumns(),
-        column ->
-            column(column)
-                + (column.baseType() == column.declaredType() ? "" : "::" + column.baseSql()));
+  static String comparable(CatalogColumn column) {
+    return column(column)
+        + (column.baseType() == column.declaredType() ? "" : "::" + column.baseSql());
   }
 
-  private String literals(Key key) {
-    List<CatalogColumn> columns = table.keyColumns();
+  static String literals(List<CatalogColumn> columns, Key key) {
     return Sql.list(
         columns.size(), i -> Sql.literal(key.cells().get(i)) + "::" + columns.get(i).baseSql());
   }
 
-  private static String column(CatalogColumn column) {
+  static String column(CatalogColumn column) {
     return "t." + Sql.name(column.name());
+  }
+
+  private String select() {
+    return "select " + Sql.list(table.columns(), TableQueries::column);
+  }
+
+  private String wanted(boolean withNullCursors) {
+    RowFilter filter = table.selection().filter();
+    Window window = table.window();
+    return " from "
+        + table.catalog().fromSql()
+        + " t where "
+        + (filter == null ? "true" : filter.sql())
+        + (window == null
+            ? ""
+            : " and ("
+                + fromLow(window)
+                + (withNullCursors ? " or " + cursor() + " is null" : "")
+                + ")"
+                + writtenSince(window.sinceXid()));
+  }
+
+  private String fromLow(Window window) {
+    return cursor()
+        + (window.low() == null
+            ? " is not null"
+            : " >= "
+                + Sql.literal(window.low())
+                + "::"
+                + requireNonNull(table.selection().cursor()).column().baseSql());
+  }
+
+  /**
+   * Leaves out most of what earlier syncs have read. Without a key the sink counts twins, so it
+   * needs them all.
+   */
+  private String writtenSince(long xid) {
+    if (!table.definition().keyed()
+        || !table.catalog().selectable()
+        || !table.catalog().members().stream().allMatch(CatalogMember::logged)) {
+      return "";
+    }
+    return " and (age(t.xmin) <= (select age('"
+        + xid
+        + "'::xid8::xid)) or (select pg_snapshot_xmax(pg_current_snapshot())::text::int8 not"
+        + " between "
+        + xid
+        + " and "
+        + (xid + COMPARABLE_XIDS)
+        + "))";
+  }
+
+  private String within(KeyRange range) {
+    List<CatalogColumn> columns = table.orderColumns();
+    String lower =
+        range.after() == null
+            ? ""
+            : " and (" + order() + ") > (" + literals(columns, range.after()) + ")";
+    return wanted(false)
+        + " and ("
+        + order()
+        + ") <= ("
+        + literals(columns, range.through())
+        + ")"
+        + lower;
+  }
+
+  private String order(String direction) {
+    return " order by " + Sql.list(table.orderColumns(), column -> column(column) + direction);
+  }
+
+  private String order() {
+    return Sql.list(table.orderColumns(), TableQueries::comparable);
+  }
+
+  private String cursor() {
+    return comparable(requireNonNull(table.selection().cursor()).column());
   }
 }

@@ -11,6 +11,9 @@ public interface TableReader {
   /** With {@code pause}, it waits a moment first. */
   CompletableFuture<Writers> writers(SourceTable table, boolean pause);
 
+  /** Comes before every other query of a sync. */
+  CompletableFuture<Survey> survey(SourceTable table, int chunkRows);
+
   CompletableFuture<LastKey> lastKey(SourceTable table);
 
   /** The key of the range's {@code rows}th row, if it has that many. */

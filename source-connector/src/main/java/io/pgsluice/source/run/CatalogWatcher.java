@@ -4,7 +4,6 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.source.slot.Publisher;
-import io.pgsluice.source.slot.Watermark;
 import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.SourceTable;
 import java.util.Arrays;
@@ -26,6 +25,7 @@ final class CatalogWatcher {
 
   private final SessionHolder catalog;
   private final Publisher publisher;
+  private final Feed feed;
   private final AtomicBoolean asked = new AtomicBoolean();
   private final AtomicReference<Look> news = new AtomicReference<>();
   private List<?> lastSeen = List.of();
@@ -37,7 +37,8 @@ final class CatalogWatcher {
    */
   private @Nullable Snapshot quietUnder;
 
-  CatalogWatcher(SessionHolder catalog, Publisher publisher) {
+  CatalogWatcher(SessionHolder catalog, Publisher publisher, Feed feed) {
+    this.feed = feed;
     this.catalog = catalog;
     this.publisher = publisher;
   }
@@ -47,7 +48,7 @@ final class CatalogWatcher {
     List<SourceTable> tables = publisher.sync(catalog.get());
     lastSeen = essence(tables);
     nextLookNanos = System.nanoTime() + PERIOD_NANOS;
-    return new Look(tables, Watermark.fresh(catalog.get()));
+    return new Look(tables, feed.watermark(true), catalog.get().standby());
   }
 
   void lookAgain() {
@@ -66,13 +67,14 @@ final class CatalogWatcher {
     boolean wanted = asked.getAndSet(false);
     try {
       Snapshot snapshot = catalog.get().snapshot();
-      if (!wanted && snapshot.equals(quietUnder)) {
+      // A standby's snapshot does not list the open transactions.
+      if (!wanted && snapshot.equals(quietUnder) && !catalog.get().standby()) {
         nextLookNanos = started + PERIOD_NANOS;
         return;
       }
       List<SourceTable> tables = publisher.sync(catalog.get());
       if (wanted || !essence(tables).equals(lastSeen)) {
-        news.set(new Look(tables, Watermark.now(catalog.get())));
+        news.set(new Look(tables, feed.watermark(false), catalog.get().standby()));
         lastSeen = essence(tables);
       } else if (tables.stream().allMatch(table -> table.problem() == null)) {
         nextLookNanos = (System.nanoTime() - started) * REST_PER_LOOK + started;

@@ -4,7 +4,6 @@ import io.pgsluice.config.Settings;
 import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.Retries;
 import io.pgsluice.failure.SluiceException;
-import io.pgsluice.model.Lsn;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
@@ -76,7 +75,7 @@ public final class Pipeline {
     Duration delay;
     do {
       Instant started = Instant.now();
-      Optional<Lsn> before = reached();
+      Optional<?> before = reached();
       try (Run run = new Run(config, outbox, bulletin, storedOffset)) {
         current = run;
         if (stopped.getCount() > 0) {
@@ -96,8 +95,11 @@ public final class Pipeline {
     } while (!stopsWithin(delay));
   }
 
-  private Optional<Lsn> reached() {
-    return outbox.checkpoints().safe().map(ResumePoint::position);
+  private Optional<?> reached() {
+    return outbox
+        .checkpoints()
+        .safe()
+        .map(point -> point.followsLog() ? point.position() : point.run());
   }
 
   private boolean stopsWithin(Duration delay) {

@@ -37,7 +37,11 @@ record StartingPoint(SourceConfig config, Session session, Session replication) 
         handedOver
             .filter(point -> slot.isEmpty() || point.heldBy(slot.get().confirmed()))
             .or(stored);
-    return known.isPresent() ? resume(known.get(), server, slot) : begin(server, slot);
+    if (known.filter(ResumePoint::followsLog).isPresent()) {
+      return resume(known.get(), server, slot);
+    }
+    ResumePoint first = begin(server, slot);
+    return known.map(first::succeeding).orElse(first);
   }
 
   /**

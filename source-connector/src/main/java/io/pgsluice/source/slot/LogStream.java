@@ -36,9 +36,7 @@ public final class LogStream {
 
   public LogStream(Session replication, SourceConfig config, Lsn start) {
     // The server frees the slot of a frozen worker after this long.
-    replication.execute(
-        "set wal_sender_timeout = "
-            + Math.max(LEAST_TIMEOUT_MILLIS, config.settings().dsn().timeout().toMillis()));
+    replication.execute("set wal_sender_timeout = " + patienceMillis(config));
     // Postgres' own check of such bytes would stop the stream for good, and name no table.
     if ("SQL_ASCII".equals(replication.driver().getParameterStatus("server_encoding"))) {
       replication.execute("set client_encoding = 'SQL_ASCII'");
@@ -63,6 +61,11 @@ public final class LogStream {
       throw SqlFailures.classify(e).during("Cannot stream from slot " + config.slot());
     }
     received = start;
+  }
+
+  /** How long the server waits for a silent run before another may take over. */
+  public static long patienceMillis(SourceConfig config) {
+    return Math.max(LEAST_TIMEOUT_MILLIS, config.settings().dsn().timeout().toMillis());
   }
 
   public void follow(List<SourceTable> tables) {

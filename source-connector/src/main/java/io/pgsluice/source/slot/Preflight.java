@@ -9,6 +9,7 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Topics;
 import java.util.List;
@@ -34,9 +35,11 @@ public final class Preflight {
             problems,
             session -> {
               Preflight preflight = new Preflight(config, session, problems);
-              preflight.server();
-              preflight.rightToReplicate();
-              preflight.slot();
+              if (config.followsLog()) {
+                preflight.server();
+                preflight.rightToReplicate();
+                preflight.slot();
+              }
               preflight.names();
               preflight.tables();
             });
@@ -49,8 +52,16 @@ public final class Preflight {
           "wal_level is not logical. Run this and restart Postgres (on RDS, set"
               + " rds.logical_replication to 1): ALTER SYSTEM SET wal_level = logical;");
     }
-    if (session.test("select pg_is_in_recovery()")) {
-      problems.add(Settings.DSN, "The server is a standby. Connect to the primary");
+    if (session.standby() && session.majorVersion() < 16) {
+      problems.add(
+          Settings.DSN,
+          "The server is a standby, which can decode its log from Postgres 16 on. Connect to the"
+              + " primary, or use another sync");
+    } else if (session.standby() && session.text("show hot_standby_feedback").equals("off")) {
+      problems.add(
+          Settings.DSN,
+          "A vacuum on the primary would invalidate the slot of this standby. Run here: ALTER"
+              + " SYSTEM SET hot_standby_feedback = on; SELECT pg_reload_conf();");
     }
   }
 
@@ -146,29 +157,34 @@ public final class Preflight {
           pattern
               + " could mean several tables. Write one of "
               + Sql.list(matches, table -> Sql.name(table.name())));
-    } else if (!matches.get(0).replicable()) {
+    } else if (!matches.get(0).replicable() && config.followsLog(matches.get(0).name())) {
       problems.add(
           setting,
           pattern
               + " is a view, a partition, or a foreign or unlogged table, and has no changes of its"
-              + " own to send. Name the table behind it, or make it logged");
+              + " own to send. Name the table behind it, make it logged, or use another sync");
     }
   }
 
   private void tables() {
     Optional<Publication> existing = Publication.find(session, config.publication());
-    Publication publication = existing.orElseGet(() -> Publication.planned(config.publication()));
-    Publisher publisher = new Publisher(config, new Topics(config.prefix(), Map.of()));
-    List<SourceTable> tables = publisher.selected(session, publication);
-    TableChecks checks = publisher.checks(session, publication);
-    boolean mayCreate = session.test("select has_database_privilege(current_database(), 'create')");
+    List<SourceTable> selected =
+        new Publisher(
+                config, new Selector(config, new Topics(config.prefix(), Map.of()), List.of()))
+            .selected(session, existing.orElseGet(() -> Publication.planned(config.publication())));
+    List<SourceTable> tables = selected.stream().filter(SourceTable::followsLog).toList();
+    boolean mayCreate =
+        !session.standby()
+            && session.test("select has_database_privilege(current_database(), 'create')");
     boolean ownsAll = tables.stream().allMatch(table -> table.catalog().root().owned());
-    boolean needsAdministrator = existing.isEmpty() && !(mayCreate && ownsAll);
-    tables.stream()
-        .flatMap(table -> checks.of(table).stream())
+    boolean needsAdministrator =
+        config.followsLog() && existing.isEmpty() && !(mayCreate && ownsAll);
+    selected.stream()
+        .flatMap(table -> table.findings().stream())
         .distinct()
         .filter(
-            finding -> !(needsAdministrator && finding.setting().equals(SourceConfig.PUBLICATION)))
+            finding ->
+                !(needsAdministrator && finding.setting().equals(SourceConfig.PUBLICATION.name())))
         .forEach(finding -> problems.add(finding.setting(), finding.text()));
     if (needsAdministrator) {
       List<SourceTable> publishable =
@@ -179,8 +195,10 @@ public final class Preflight {
               : " FOR TABLE " + Sql.list(publishable, table -> "ONLY " + Sql.name(table.name()));
       problems.add(
           SourceConfig.PUBLICATION,
-          "To create the publication the role must own the tables and have CREATE on the database."
-              + " Otherwise have an administrator run: "
+          (session.standby()
+                  ? "A standby cannot create the publication. On the primary, run: "
+                  : "To create the publication the role must own the tables and have CREATE on the"
+                      + " database. Otherwise have an administrator run: ")
               + TableChecks.identityFirst(publishable)
               + Publication.createSql(session, config.publication(), forTables));
     }

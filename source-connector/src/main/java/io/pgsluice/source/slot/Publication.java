@@ -52,7 +52,8 @@ record Publication(
         .forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
     return session.first(
         """
-        select pg_has_role(pubowner, 'usage'), coalesce(obj_description(oid, 'pg_publication'), ''),
+        select pg_has_role(pubowner, 'usage') and not pg_is_in_recovery(),
+          coalesce(obj_description(oid, 'pg_publication'), ''),
           pubinsert and pubupdate and pubdelete and pubtruncate, pubviaroot,
           coalesce(to_jsonb(p) ->> 'pubgencols', 's') = 's'
         from pg_publication p where pubname = ?\
@@ -95,6 +96,10 @@ record Publication(
   /** The prefix of the source that takes tables out of it when it does not select them. */
   Optional<String> manager() {
     return mark.startsWith(MARK) ? Optional.of(mark.substring(MARK.length())) : Optional.empty();
+  }
+
+  boolean managedBy(String prefix) {
+    return owned && manager().equals(Optional.of(prefix));
   }
 
   String alterSql(String action) {

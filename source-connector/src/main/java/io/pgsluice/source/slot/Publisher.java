@@ -6,14 +6,15 @@ import io.pgsluice.catalog.Catalog;
 import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.Finding;
+import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.source.table.Topics;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,11 +25,11 @@ public final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
   private final SourceConfig config;
-  private final Topics topics;
+  private final Selector selector;
 
-  public Publisher(SourceConfig config, Topics topics) {
+  public Publisher(SourceConfig config, Selector selector) {
     this.config = config;
-    this.topics = topics;
+    this.selector = selector;
   }
 
   public static boolean publicationExists(Session session, SourceConfig config) {
@@ -36,56 +37,77 @@ public final class Publisher {
   }
 
   public static void createPublication(Session session, SourceConfig config) {
+    if (session.standby()) {
+      throw SluiceException.fatal(
+          "There is no publication "
+              + config.publication()
+              + ", and a standby cannot create one. On the primary, run this and add the tables: "
+              + Publication.createSql(session, config.publication(), ""));
+    }
     Publication.create(session, config.publication(), config.prefix());
+  }
+
+  /**
+   * Harmless: drops the slot, and the publication if the source made it, once no table follows the
+   * log.
+   */
+  public static void retire(Session session, SourceConfig config) {
+    Slot.find(session, config.slot())
+        .filter(Slot::usableHere)
+        .ifPresent(slot -> slot.drop(session));
+    if (Publication.find(session, config.publication())
+        .filter(found -> found.managedBy(config.prefix()))
+        .isPresent()) {
+      session.execute("drop publication " + Sql.name(config.publication()));
+    }
   }
 
   /** Mends what it may, and returns the selected tables. The session must have a lock timeout. */
   public List<SourceTable> sync(Session session) {
     Publication publication = publication(session);
     List<SourceTable> tables = selected(session, publication);
-    TableChecks checks = checks(session, publication);
-    List<String> mends = mends(publication, tables, checks);
+    List<String> mends = mends(publication, tables);
     if (!mends.isEmpty()) {
       mends.forEach(sql -> attempt(session, sql));
       publication = publication(session);
       tables = selected(session, publication);
-      checks = checks(session, publication);
     }
     List<SourceTable> judged = new ArrayList<>();
     for (SourceTable table : tables) {
-      String problem =
-          checks.of(table).stream().map(TableChecks.Finding::text).collect(joining(" "));
-      if (problem.isEmpty() && !(publication.has(table) && table.withoutIdentity().isEmpty())) {
-        problem =
-            "Other sessions' locks on "
-                + table.name()
-                + " keep it from being published. The source goes on trying.";
-      }
-      judged.add(problem.isEmpty() ? table : table.withProblem(problem));
+      boolean unmended =
+          table.followsLog()
+              && table.problem() == null
+              && !(publication.has(table) && table.withoutIdentity().isEmpty());
+      judged.add(
+          unmended
+              ? table.with(
+                  List.of(
+                      new Finding(
+                          SourceConfig.PUBLICATION.name(),
+                          "Other sessions' locks on "
+                              + table.name()
+                              + " keep it from being published. The source goes on trying.")))
+              : table);
     }
     return judged;
   }
 
   List<SourceTable> selected(Session session, Publication publication) {
+    TableChecks checks = new TableChecks(config, session, publication);
     List<SourceTable> tables = new ArrayList<>();
     for (CatalogTable table : Catalog.describe(session, config::selects)) {
       Publication.Entry entry = publication.entries().get(table.oid());
       tables.add(
-          SourceTable.of(
-              table,
-              topics.of(table.name()),
-              session.majorVersion(),
-              entry == null ? 0 : entry.id(),
-              config.settings().get(SourceConfig.READ_GENERATION, table.name())));
+          checks.judge(
+              selector.select(table, session.majorVersion(), entry == null ? 0 : entry.id())));
     }
     return tables;
   }
 
-  TableChecks checks(Session session, Publication publication) {
-    return new TableChecks(config, publication, session.text("select current_user"));
-  }
-
   private Publication publication(Session session) {
+    if (!config.followsLog()) {
+      return Publication.planned(config.publication());
+    }
     return Publication.find(session, config.publication())
         .orElseThrow(
             () ->
@@ -93,14 +115,13 @@ public final class Publisher {
   }
 
   /** Each element is one transaction. */
-  private List<String> mends(
-      Publication publication, List<SourceTable> tables, TableChecks checks) {
+  private List<String> mends(Publication publication, List<SourceTable> tables) {
     List<String> mends = new ArrayList<>();
     Map<Long, Publication.Entry> unselected = new HashMap<>(publication.entries());
-    for (SourceTable table : tables) {
+    for (SourceTable table : tables.stream().filter(SourceTable::followsLog).toList()) {
       Publication.Entry entry = unselected.remove(table.catalog().oid());
       boolean harmful = !table.withoutIdentity().isEmpty() || table.virtualColumnInIdentity();
-      if (checks.of(table).isEmpty()) {
+      if (table.problem() == null) {
         mends.add(
             table.withoutIdentity().stream().map(TableChecks::setFullSql).collect(joining())
                 + (entry == null ? publication.addSql(table.name()) : ""));
@@ -108,7 +129,7 @@ public final class Publisher {
         mends.add(publication.dropSql(table.name()));
       }
     }
-    if (publication.manager().equals(Optional.of(config.prefix())) && publication.owned()) {
+    if (publication.managedBy(config.prefix())) {
       unselected.values().stream()
           .filter(Publication.Entry::listed)
           .forEach(entry -> mends.add(publication.dropSql(entry.table())));

@@ -50,7 +50,8 @@ public record Slot(String name, boolean usableHere, boolean lost, boolean active
 
   /** Waits for the transactions that are writing now to end, and returns the slot's position. */
   public static Lsn create(Session session, String name) {
-    String failover = session.majorVersion() >= 17 ? ", failover => true" : "";
+    String failover =
+        session.majorVersion() >= 17 && !session.standby() ? ", failover => true" : "";
     return Lsn.parse(
         session.text(
             "select lsn::text from pg_create_logical_replication_slot(?, 'pgoutput'"
@@ -96,7 +97,9 @@ public record Slot(String name, boolean usableHere, boolean lost, boolean active
         : Lsn.parse(
             session.text(
                 "select end_lsn::text from pg_replication_slot_advance(?,"
-                    + " pg_current_wal_flush_lsn())",
+                    + (session.standby()
+                        ? " pg_last_wal_replay_lsn())"
+                        : " pg_current_wal_flush_lsn())"),
                 name));
   }
 

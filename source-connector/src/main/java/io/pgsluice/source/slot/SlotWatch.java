@@ -27,6 +27,14 @@ public final class SlotWatch {
 
   /** What the backend that creates the slot is waiting for. */
   public Optional<String> creationWait(Session observer, int creator) {
+    if (observer.standby()) {
+      return Optional.of(
+          logged(
+              "Creating slot "
+                  + config.slot()
+                  + " waits to hear of the primary's open transactions, and for them to end. If the"
+                  + " primary is idle, run there: SELECT pg_log_standby_snapshot();"));
+    }
     return observer
         .first(
             """
@@ -48,9 +56,11 @@ public final class SlotWatch {
         observer
             .first(
                 """
-                select active_pid, (pg_current_wal_lsn() - restart_lsn)::int8,
-                  pg_size_bytes(current_setting('max_slot_wal_keep_size'))
-                from pg_replication_slots where slot_name = ?\
+                  select active_pid,
+                (case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end
+                  - restart_lsn)::int8,
+                    pg_size_bytes(current_setting('max_slot_wal_keep_size'))
+                  from pg_replication_slots where slot_name = ?\
                 """,
                 row -> new Usage(row.getInt(1), row.getLong(2), row.getLong(3)),
                 config.slot())

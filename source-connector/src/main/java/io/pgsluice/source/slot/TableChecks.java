@@ -4,31 +4,36 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
-import io.pgsluice.config.Setting;
 import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.config.SyncSettings;
+import io.pgsluice.source.table.Finding;
+import io.pgsluice.source.table.RowFilter;
 import io.pgsluice.source.table.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * What keeps a table from being replicated that the source cannot mend itself, with the statement
  * that does.
  */
 final class TableChecks {
-  /** A problem, and the setting that it is reported on. */
-  record Finding(Setting<?> setting, String text) {}
 
   private final SourceConfig config;
+  private final Session session;
   private final Publication publication;
   private final String role;
 
-  TableChecks(SourceConfig config, Publication publication, String role) {
+  TableChecks(SourceConfig config, Session session, Publication publication) {
+    this.session = session;
     this.config = config;
     this.publication = publication;
-    this.role = Sql.name(role);
+    this.role = Sql.name(session.text("select current_user"));
   }
 
   static String setFullSql(CatalogMember member) {
@@ -43,15 +48,29 @@ final class TableChecks {
         .collect(joining());
   }
 
-  List<Finding> of(SourceTable table) {
+  /** Returns the table with its findings. */
+  SourceTable judge(SourceTable table) {
     List<Finding> findings = new ArrayList<>();
-    access(table.catalog(), text -> findings.add(new Finding(SourceConfig.TABLES, text)));
-    identity(table, text -> findings.add(new Finding(SourceConfig.KEYLESS_TABLES, text)));
-    publishing(table, text -> findings.add(new Finding(SourceConfig.PUBLICATION, text)));
-    return findings;
+    access(table, text -> findings.add(new Finding(SourceConfig.TABLES.name(), text)));
+    if (table.followsLog()) {
+      partitions(
+          table.catalog(), text -> findings.add(new Finding(SourceConfig.TABLES.name(), text)));
+      identity(table, text -> findings.add(new Finding(SourceConfig.KEYLESS_TABLES.name(), text)));
+      publishing(table, text -> findings.add(new Finding(SourceConfig.PUBLICATION.name(), text)));
+    }
+    Optional.ofNullable(table.selection().filter())
+        .flatMap(filter -> filter.problem(session, table))
+        .ifPresent(
+            text ->
+                findings.add(
+                    new Finding(
+                        config.settings().keyOf(SyncSettings.FILTER, table.name()),
+                        "The filter of " + table.name() + " " + text)));
+    return table.with(findings);
   }
 
-  private void access(CatalogTable table, Consumer<String> report) {
+  private void access(SourceTable selected, Consumer<String> report) {
+    CatalogTable table = selected.catalog();
     TableName name = table.name();
     if (!table.schemaUsable()) {
       report.accept(
@@ -63,15 +82,29 @@ final class TableChecks {
               + role
               + ";");
     }
-    if (!table.selectable()) {
+    String grant = "Run: GRANT SELECT ON " + Sql.name(name) + " TO " + role + ";";
+    RowFilter filter = selected.selection().filter();
+    List<String> lacking =
+        Stream.concat(
+                selected.selection().kept().stream(),
+                filter == null ? Stream.empty() : filter.inputs().stream())
+            .distinct()
+            .map(table.columnNames()::get)
+            .filter(table.unreadable()::contains)
+            .toList();
+    if (!table.selectable()
+        && (selected.followsLog() || table.unreadable().size() == table.columns().size())) {
+      report.accept("The role may not read " + name + ". " + grant);
+    } else if (!lacking.isEmpty()) {
       report.accept(
-          "The role may not read "
+          "The role may not read all of "
               + name
-              + ". Run: GRANT SELECT ON "
-              + Sql.name(name)
-              + " TO "
-              + role
-              + ";");
+              + ". "
+              + grant
+              + " Or set table."
+              + name
+              + ".columns.exclude to "
+              + Sql.list(table.unreadable(), Sql::name));
     }
     if (table.rowSecurity()) {
       report.accept(
@@ -81,6 +114,9 @@ final class TableChecks {
               + role
               + " BYPASSRLS;");
     }
+  }
+
+  private static void partitions(CatalogTable table, Consumer<String> report) {
     table.leaves().stream()
         .filter(leaf -> !leaf.logged())
         .forEach(
@@ -89,7 +125,7 @@ final class TableChecks {
                     "Partition "
                         + leaf.name()
                         + " of "
-                        + name
+                        + table.name()
                         + " is unlogged or foreign, so its changes are not in the log. Detach it,"
                         + " or run: ALTER TABLE "
                         + Sql.name(leaf.name())
@@ -156,7 +192,7 @@ final class TableChecks {
     } else if (entry == null && !(publication.owned() && catalog.root().owned())) {
       report.accept(
           table.name()
-              + " is not in the publication, and only the owner of both may add it."
+              + " is not in the publication, and only the owner of both may add it, on the primary."
               + (table.virtualColumnInIdentity()
                   ? ""
                   : " Have an administrator run: "

@@ -12,6 +12,9 @@ public final class Watermark {
    * flush.
    */
   public static Lsn now(Session session) {
+    if (session.standby()) {
+      return received(session);
+    }
     return session
         .first(
             "select lsn::text from pg_current_wal_insert_lsn() lsn where lsn <="
@@ -21,13 +24,22 @@ public final class Watermark {
   }
 
   /**
-   * A point that no stream has reached yet. It commits an empty logical message, and touches no
-   * table.
+   * A point that no stream has passed yet. On a primary it commits an empty logical message, and
+   * touches no table.
    */
   public static Lsn fresh(Session session) {
+    if (session.standby()) {
+      return received(session);
+    }
     return Lsn.parse(
         session.text(
             "select pg_logical_emit_message(true, 'pgsluice', ''::text)::text from"
                 + " set_config('synchronous_commit', 'local', true)"));
+  }
+
+  /** A commit is visible a moment before it counts as replayed. */
+  private static Lsn received(Session standby) {
+    return Lsn.parse(
+        standby.text("select greatest(pg_last_wal_receive_lsn(), pg_last_wal_replay_lsn())::text"));
   }
 }

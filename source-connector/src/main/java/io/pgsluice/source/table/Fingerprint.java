@@ -9,17 +9,16 @@ import java.util.List;
 /**
  * Tells whether a table's rows may have changed with no row event.
  *
- * @param shape a hash of its identity, columns, key, partitions and place in the publication
+ * @param shape a hash of its identity, columns, partitions, settings and place in the publication
  * @param file changes when it is rewritten, for whatever reason
  * @param columns changes when a column is altered, with or without a rewrite
  */
 public record Fingerprint(String shape, long file, String columns) {
 
-  static Fingerprint of(CatalogTable table, List<Integer> key, long publicationEntry) {
+  static Fingerprint of(CatalogTable table, String terms) {
     List<Long> leafFiles = table.leaves().stream().map(CatalogMember::file).toList();
     String shape =
-        Json.write(
-            List.of(table.oid(), table.name(), table.columns(), key, leafFiles, publicationEntry));
+        Json.write(List.of(table.oid(), table.name(), table.columns(), leafFiles, terms));
     return new Fingerprint(
         Digest.of(shape, 16), table.root().file(), Digest.of(table.columnVersions(), 8));
   }

@@ -7,5 +7,7 @@ import java.util.List;
  * The selected tables at one moment.
  *
  * @param position past this point of the log, no change predates what was seen
+ * @param standby whether the source can write nothing, so that an earlier run may have reached that
+ *     point
  */
-public record Look(List<SourceTable> tables, Lsn position) {}
+public record Look(List<SourceTable> tables, Lsn position, boolean standby) {}

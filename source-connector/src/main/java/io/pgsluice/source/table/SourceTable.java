@@ -1,69 +1,178 @@
 package io.pgsluice.source.table;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.model.Change;
+import io.pgsluice.model.Column;
+import io.pgsluice.model.Decimals;
+import io.pgsluice.model.Key;
+import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
-import java.util.Collections;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.source.config.SyncSettings;
+import io.pgsluice.type.BuiltinTypes;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A selected table, as one look at the catalog found it.
  *
+ * @param definition that of the rows that are sent
+ * @param logged that of all its columns, which the log has
  * @param computed the positions of the generated columns that the log leaves out
- * @param publicationEntry changes when the table leaves the publication and comes back
- * @param problem why it cannot be replicated, with the remedy
+ * @param terms what its fingerprint holds besides the catalog
+ * @param window the rows that a read takes, if it is an increment
  */
 public record SourceTable(
     CatalogTable catalog,
+    Selection selection,
     TableDefinition definition,
+    TableDefinition logged,
     List<Integer> computed,
-    long publicationEntry,
+    String terms,
     Fingerprint fingerprint,
-    int generation,
-    @Nullable String problem) {
+    List<Finding> findings,
+    @Nullable Window window) {
 
-  public static SourceTable of(
-      CatalogTable table, String topic, int majorVersion, long publicationEntry, int generation) {
-    List<CatalogColumn> columns = table.columns();
-    List<Integer> computed =
-        IntStream.range(0, columns.size())
-            .filter(
-                i ->
-                    columns.get(i).generated()
-                        && (majorVersion < 18 || columns.get(i).generation().equals("v")))
-            .boxed()
-            .toList();
-    List<String> names = columns.stream().map(CatalogColumn::name).toList();
-    List<Integer> declaredKey = table.root().key().stream().map(names::indexOf).toList();
-    List<Integer> key = Collections.disjoint(declaredKey, computed) ? declaredKey : List.of();
-    TableDefinition definition =
-        TableDefinition.of(
-            table.name(), topic, columns.stream().map(CatalogColumn::toColumn).toList(), key);
+  /** {@code publicationEntry} changes when the table leaves the publication and comes back. */
+  static SourceTable of(
+      CatalogTable table,
+      String topic,
+      Selection selection,
+      List<Integer> computed,
+      long publicationEntry) {
+    List<Column> columns = new ArrayList<>();
+    for (CatalogColumn described : table.columns()) {
+      Column column = described.toColumn();
+      // Rounded keys could be the same for two rows.
+      boolean converted =
+          column.type() == BuiltinTypes.NUMERIC
+              && selection.decimals() != Decimals.DECIMAL
+              && !(selection.decimals() == Decimals.FLOAT64
+                  && selection.key().contains(columns.size()));
+      columns.add(converted ? column.as(selection.decimals()) : column);
+    }
+    TableDefinition logged = TableDefinition.of(table.name(), topic, columns, selection.key());
+    TableDefinition sent =
+        selection.kept().size() == columns.size()
+            ? logged
+            : TableDefinition.of(
+                table.name(),
+                topic,
+                selection.kept().stream().map(columns::get).toList(),
+                selection.key().stream().map(selection.kept()::indexOf).toList());
+    String terms = publicationEntry + selection.terms();
     return new SourceTable(
         table,
-        definition,
+        selection,
+        sent,
+        logged,
         computed,
-        publicationEntry,
-        Fingerprint.of(table, key, publicationEntry),
-        generation,
+        terms,
+        Fingerprint.of(table, terms),
+        List.of(),
         null);
   }
 
-  public SourceTable withProblem(String reason) {
+  public SourceTable with(List<Finding> more) {
     return new SourceTable(
-        catalog, definition, computed, publicationEntry, fingerprint, generation, reason);
+        catalog,
+        selection,
+        definition,
+        logged,
+        computed,
+        terms,
+        fingerprint,
+        Stream.concat(findings.stream(), more.stream()).toList(),
+        window);
+  }
+
+  public SourceTable within(@Nullable Window rows) {
+    return new SourceTable(
+        catalog, selection, definition, logged, computed, terms, fingerprint, findings, rows);
   }
 
   public TableName name() {
     return catalog.name();
   }
 
+  /** Why it cannot be replicated, with the remedy. */
+  public @Nullable String problem() {
+    return findings.isEmpty() ? null : findings.stream().map(Finding::text).collect(joining(" "));
+  }
+
+  public boolean followsLog() {
+    return selection.mode() == SyncSettings.Mode.CDC;
+  }
+
+  public boolean hasSameRowsAs(CatalogTable now) {
+    return fingerprint.describesSameRows(Fingerprint.of(now, terms));
+  }
+
+  /** The columns that are sent. */
+  public List<CatalogColumn> columns() {
+    return selection.kept().stream().map(catalog.columns()::get).toList();
+  }
+
   public List<CatalogColumn> keyColumns() {
-    return definition.key().stream().map(catalog.columns()::get).toList();
+    return selection.key().stream().map(catalog.columns()::get).toList();
+  }
+
+  /** The columns by which a read is cut into chunks. */
+  public List<CatalogColumn> orderColumns() {
+    return window == null
+        ? keyColumns()
+        : Stream.concat(
+                Stream.of(requireNonNull(selection.cursor()).column()), keyColumns().stream())
+            .distinct()
+            .toList();
+  }
+
+  /** Where a row stands in that order. */
+  public Key placeOf(Row row) {
+    return new Key(
+        orderColumns().stream()
+            .map(column -> requireNonNull(row.cell(columns().indexOf(column))))
+            .toList());
+  }
+
+  /** Whether some rows or columns are kept from Kafka. */
+  public boolean restricted() {
+    return selection.filter() != null || selection.kept().size() < catalog.columns().size();
+  }
+
+  /**
+   * Whether the sink may not have the row that an update changes, and so needs all of its values.
+   */
+  public boolean sinkMayLack(Change change) {
+    return selection.skipsFirstRead()
+        || (selection.filter() != null
+            && (change.changesKey() || !selection.key().containsAll(selection.filter().inputs())));
+  }
+
+  /**
+   * Lets keys of an extension's type be compared by the operators that order them. A filter or a
+   * view may rely on the database's own search path.
+   */
+  public String searchPath() {
+    String schemas =
+        "pg_catalog"
+            + catalog.operatorSchemas().stream()
+                .map(schema -> ", " + Sql.name(schema))
+                .collect(joining());
+    return selection.filter() == null && catalog.root().logged() && !selection.declaredKey()
+        ? "set local search_path = " + schemas
+        : "set local search_path to default; select pg_catalog.set_config('search_path', "
+            + Sql.literal(schemas)
+            + " || coalesce(', ' || nullif(pg_catalog.current_setting('search_path'), ''), ''),"
+            + " true)";
   }
 
   /**

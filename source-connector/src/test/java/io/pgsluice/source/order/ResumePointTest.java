@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.Sync;
 import io.pgsluice.control.TableStatus;
 import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Json;
@@ -11,9 +12,12 @@ import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.table.Fingerprint;
+import io.pgsluice.source.table.Restriction;
+import io.pgsluice.source.table.Window;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ResumePointTest {
@@ -38,7 +42,10 @@ class ResumePointTest {
                 "tables",
                 """
                 [{"table":{"schema":"public","name":"t"},"topic":"p.public.t","fingerprint":{"shape":"s","file":3,"columns":"c"},"generation":2,"status":"UNREAD",
-                  "read":{"id":"r_1","lastStep":{"run":"r","number":4},"after":["5"],"rangesDone":false,"queue":[["6"]]}}]\
+                  "read":{"id":"r_1","lastStep":{"run":"r","number":4},"after":["5"],"rangesDone":false,"queue":[["6"]],
+                  "sync":{"kind":"CDC","id":"","startedMillis":0,"sinceMillis":0},"outcome":{"slotMillis":3,"startedMillis":4}},
+                "synced":{"slotMillis":1,"startedMillis":2,"cursor":{"window":{"low":"7","sinceXid":8},"candidate":{"mark":"9","open":["3/4"]}}},
+                "restriction":{"oid":5,"setFor":{"schema":"public","name":"old"},"columns":{"secret":[2]}},"paused":true,"unannounced":true}]\
                 """));
 
     assertThat(point)
@@ -57,10 +64,21 @@ class ResumePointTest {
                         TableStatus.UNREAD,
                         new TableProgress.Bookmark(
                             "r_1",
+                            Sync.CDC,
                             new BatchId("r", 4),
                             new Key(List.of("5")),
                             false,
-                            List.of(new Key(List.of("6"))))))));
+                            List.of(new Key(List.of("6"))),
+                            new TableProgress.Synced(3, 4, null)),
+                        new TableProgress.Synced(
+                            1,
+                            2,
+                            new CursorState(
+                                new Window("7", 8), new CursorState.Candidate("9", Set.of("3/4")))),
+                        new Restriction(
+                            5, new TableName("public", "old"), Map.of("secret", List.of(2))),
+                        true,
+                        true))));
     assertThat(ResumePoint.fromOffset(point.toOffset())).isEqualTo(point);
   }
 
@@ -73,6 +91,10 @@ class ResumePointTest {
             new Fingerprint("0123456789abcdef", 123_456, "01234567"),
             0,
             TableStatus.LOADED,
+            null,
+            null,
+            null,
+            null,
             null);
     assertThat(
             Json.write(

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
-import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.RunStart;
+import io.pgsluice.control.Sync;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Commit;
 import io.pgsluice.model.Key;
@@ -24,8 +24,10 @@ import io.pgsluice.source.read.KeyRange;
 import io.pgsluice.source.read.LastKey;
 import io.pgsluice.source.read.ReadAborted;
 import io.pgsluice.source.read.Scan;
+import io.pgsluice.source.read.Survey;
 import io.pgsluice.source.read.TableReader;
 import io.pgsluice.source.read.Writers;
+import io.pgsluice.source.table.MadeUpTables;
 import io.pgsluice.source.table.SourceTable;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -44,22 +46,11 @@ import org.junit.jupiter.api.Test;
 /** The races between a chunk and the log, which a real server seldom produces on demand. */
 class TableReadTest {
   private static final SourceTable TABLE =
-      SourceTable.of(
-          new CatalogTable(
-              new CatalogMember(1, new TableName("public", "t"), 1, "d", List.of("id"), true, true),
-              List.of(),
-              false,
-              List.of(column(1, "id"), column(2, "body")),
-              List.of(),
-              "",
-              0,
-              true,
-              true,
-              false),
-          "p.public.t",
+      MadeUpTables.selected(
           18,
-          1,
-          0);
+          new CatalogMember(1, new TableName("public", "t"), 1, "d", List.of("id"), true, true),
+          column(1, "id"),
+          column(2, "body"));
   private static final Snapshot BEFORE_100 = Snapshot.parse("100:100:");
 
   private final Set<String> openWriters = new HashSet<>();
@@ -70,7 +61,8 @@ class TableReadTest {
   private final OpenBatch batch =
       new OpenBatch(
           "run", RunStart.NONE, new Lsn(10), new Collector(), InstantSource.fixed(Instant.EPOCH));
-  private final KeyedRead read = new KeyedRead(TABLE, new Reader(), 10, "read");
+  private final KeyedRead read =
+      new KeyedRead(new Steps(TABLE, "read", Sync.CDC, null), new Reader(), 10);
 
   @Test
   void waitsForTheWritersThatCameBefore() {
@@ -142,7 +134,7 @@ class TableReadTest {
 
   @Test
   void keylessScanIsPatchedWithWhatWasEmittedBeforeItsReadBegan() {
-    KeylessRead keyless = scanning();
+    ScanRead keyless = scanning();
     keyless.observe(change(100, Op.UPDATE, Row.of("twin", null), Row.of("renamed", null)));
     keyless.observe(change(101, Op.CREATE, null, Row.of("brief", null)));
     keyless.observe(change(102, Op.DELETE, Row.of("brief", null), null));
@@ -153,8 +145,8 @@ class TableReadTest {
   }
 
   @Test
-  void truncationEndsAKeylessReadWhoseScanHasFinished() {
-    KeylessRead keyless = scanning();
+  void truncationEndsAScanReadWhoseScanHasFinished() {
+    ScanRead keyless = scanning();
     finishScan(Row.of("ghost", null));
     keyless.advance(batch, 1);
     keyless.observe(change(100, Op.TRUNCATE, null, null));
@@ -163,8 +155,8 @@ class TableReadTest {
     assertThat(emitted).isEmpty();
   }
 
-  private KeylessRead scanning() {
-    KeylessRead keyless = new KeylessRead(TABLE, new Reader(), "read");
+  private ScanRead scanning() {
+    ScanRead keyless = new ScanRead(new Steps(TABLE, "read", Sync.CDC, null), new Reader());
     keyless.advance(batch, 1);
     return keyless;
   }
@@ -214,6 +206,11 @@ class TableReadTest {
   }
 
   private final class Reader implements TableReader {
+    @Override
+    public CompletableFuture<Survey> survey(SourceTable table, int chunkRows) {
+      throw new AssertionError("A table that follows the log needs none");
+    }
+
     @Override
     public CompletableFuture<Writers> writers(SourceTable table, boolean pause) {
       return CompletableFuture.completedFuture(

@@ -2,7 +2,6 @@ package io.pgsluice.source.order;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgsluice.control.BatchId;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
@@ -17,23 +16,24 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a keyless table under one snapshot, which it sends along: the sink adds the later changes
- * that the snapshot does not see. So it must end after the last change that the snapshot does see.
+ * Reads a table with one query. A keyless table's snapshot is sent along: the sink adds the later
+ * changes that the snapshot does not see. So it must end after the last change that the snapshot
+ * does see.
  */
-final class KeylessRead implements TableRead {
+final class ScanRead implements TableRead {
   private final SourceTable table;
   private final TableReader reader;
-  private final String id;
+  private final Steps steps;
   private @Nullable Journal journal;
   private @Nullable Scan scan;
   private @Nullable ScanPatch patch;
-  private @Nullable BatchId lastStep;
+
   private boolean truncated;
 
-  KeylessRead(SourceTable table, TableReader reader, String id) {
-    this.table = table;
+  ScanRead(Steps steps, TableReader reader) {
+    this.table = steps.table();
     this.reader = reader;
-    this.id = id;
+    this.steps = steps;
   }
 
   @Override
@@ -46,7 +46,7 @@ final class KeylessRead implements TableRead {
 
   @Override
   public boolean aboutToBegin() {
-    return lastStep == null && scan != null && scan.snapshot().isDone();
+    return !steps.begun() && scan != null && scan.snapshot().isDone();
   }
 
   @Override
@@ -64,8 +64,7 @@ final class KeylessRead implements TableRead {
     Optional<List<Row>> piece = running.take().map(patch::remaining);
     boolean last = passed && piece.isEmpty();
     if (last || piece.isPresent()) {
-      batch.step(table, id, lastStep, null, last);
-      lastStep = batch.id();
+      steps.add(batch, last);
       piece.ifPresent(rows -> batch.addRead(table.definition(), rows));
     }
     return last;
@@ -103,9 +102,9 @@ final class KeylessRead implements TableRead {
         return;
       }
       patch = new ScanPatch(table.definition(), missed);
-      batch.step(table, id, null, snapshot, false);
+      steps.add(batch, table.definition().keyed() ? null : snapshot, false);
       batch.addRead(table.definition(), patch.additions());
-      lastStep = batch.id();
+
       journal = null;
     }
   }

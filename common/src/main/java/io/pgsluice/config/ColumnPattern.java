@@ -1,0 +1,46 @@
+package io.pgsluice.config;
+
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** A column's name or a wildcard, spelt like a part of a {@link TablePattern}. */
+public final class ColumnPattern {
+  private final String text;
+  private final Pattern names;
+
+  private ColumnPattern(String text) {
+    Setting.require(
+        text.matches(NameSyntax.PART),
+        "'"
+            + text
+            + "' is not a column. Put double quotes around a name that has dots, commas or quotes");
+    this.text = text;
+    this.names = NameSyntax.compile(text);
+  }
+
+  static List<ColumnPattern> parseList(String text) {
+    return NameSyntax.items(text).map(item -> new ColumnPattern(item.strip())).toList();
+  }
+
+  public boolean matches(String column) {
+    return names.matcher(column).matches();
+  }
+
+  /** The position of the one that it names. Its own spelling wins over its lower case. */
+  public OptionalInt find(List<String> columns) {
+    return columns.contains(text)
+        ? OptionalInt.of(columns.indexOf(text))
+        : IntStream.range(0, columns.size()).filter(i -> matches(columns.get(i))).findFirst();
+  }
+
+  public boolean wildcard() {
+    return NameSyntax.wildcard(text);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

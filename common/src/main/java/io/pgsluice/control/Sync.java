@@ -1,0 +1,54 @@
+package io.pgsluice.control;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a read is for.
+ *
+ * @param id the same when an interrupted refresh starts over
+ * @param startedMillis it holds all that was committed before then
+ * @param sinceMillis for an increment, the start of the sync that it adds to
+ */
+public record Sync(Kind kind, String id, long startedMillis, long sinceMillis) {
+  /** Which rows a read holds, and what follows it. */
+  public enum Kind {
+    /** Every row, and then the log. */
+    CDC,
+    /** No row, and then changes. */
+    CHANGES_ONLY,
+    /** Every row. */
+    REFRESH,
+    /** Every row, and then increments. */
+    BASELINE,
+    /** The rows that are new by their cursor, and maybe some that are not. */
+    INCREMENT
+  }
+
+  public static final Sync CDC = new Sync(Kind.CDC, "", 0, 0);
+  public static final Sync CHANGES_ONLY = new Sync(Kind.CHANGES_ONLY, "", 0, 0);
+
+  /** Whether a row that it lacks is gone at the source. */
+  public boolean whole() {
+    return kind != Kind.CHANGES_ONLY && kind != Kind.INCREMENT;
+  }
+
+  /** Whether no changes come between one read and the next. */
+  public boolean polled() {
+    return kind != Kind.CDC && kind != Kind.CHANGES_ONLY;
+  }
+
+  public boolean increment() {
+    return kind == Kind.INCREMENT;
+  }
+
+  /** What a table that has had {@code earlier} holds after this one. */
+  public Sync after(@Nullable Sync earlier) {
+    return earlier == null
+        ? this
+        : new Sync(
+            increment() ? earlier.kind : kind,
+            id,
+            Math.max(startedMillis, earlier.startedMillis),
+            earlier.sinceMillis);
+  }
+}

@@ -1,0 +1,141 @@
+package io.pgsluice.sink.apply;
+
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.sink.layout.TargetTable;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The differences from an appended table. It stands for each key's last row since the last
+ * truncation, or without a key, for the copies of each row that were added and not deleted since
+ * then.
+ *
+ * @param sequence that of every row that it gets now; null to let them keep their own
+ */
+record History(TargetTable shadow, TargetTable target, @Nullable Long sequence)
+    implements Differences {
+  /** Selects a key's last row among those that meet the condition. */
+  static String latestSql(TargetTable table, String key, String condition) {
+    return "select * from "
+        + table.sql()
+        + " k where ("
+        + table.key("k.")
+        + ") = ("
+        + key
+        + ") and "
+        + condition
+        + " order by _sluice_seq desc limit 1";
+  }
+
+  @Override
+  public String removalSql() {
+    TableDefinition definition = target.definition();
+    String standing =
+        definition.keyed()
+            ? "select * from (select distinct on ("
+                + target.key("")
+                + ") "
+                + target.key("")
+                + ", _sluice_deleted from "
+                + target.sql()
+                + " where "
+                + sinceTruncation()
+                + " order by "
+                + target.key("")
+                + ", _sluice_seq desc) t"
+                + " where not _sluice_deleted and not exists (select from "
+                + shadow.sql()
+                + " s where ("
+                + target.key("t.")
+                + ") = ("
+                + shadow.key("s.")
+                + "))"
+            : "select * from (select "
+                + String.join(", ", target.allColumns())
+                + ", row_number() over (partition by _sluice_hash) as _sluice_c0 from "
+                + target.sql()
+                + " where not _sluice_deleted and "
+                + sinceTruncation()
+                + ") t"
+                + " where _sluice_c0 <= "
+                + copies("t")
+                + " - (select count(*) from "
+                + shadow.sql()
+                + " s where s._sluice_hash = t._sluice_hash)";
+    String columns =
+        definition.keyed()
+            ? target.key("")
+            : String.join(", ", target.allColumns().subList(4, target.allColumns().size()));
+    return "insert into "
+        + target.sql()
+        + " (_sluice_seq, _sluice_deleted, _sluice_id, _sluice_op, "
+        + columns
+        + ") select "
+        + sequence
+        + ", true, 'gone:"
+        + sequence
+        + ":' || row_number() over (), 'd', "
+        + columns
+        + " from ("
+        + standing
+        + ") t";
+  }
+
+  @Override
+  public String missingSql() {
+    return target.definition().keyed()
+        ? "select s.* from "
+            + shadow.sql()
+            + " s left join lateral ("
+            + latestSql(target, shadow.key("s."), sinceTruncation())
+            + ") t on true where t._sluice_deleted is not false or "
+            + target.rowText("t.")
+            + " <> "
+            + shadow.rowText("s.")
+        : "select * from (select *, row_number() over (partition by _sluice_hash) as _sluice_id"
+            + " from "
+            + shadow.sql()
+            + ") s where _sluice_id > "
+            + copies("s");
+  }
+
+  @Override
+  public String insertSql(String rows) {
+    List<String> cells = shadow.allColumns();
+    return "insert into "
+        + target.sql()
+        + " ("
+        + String.join(", ", target.allColumns())
+        + ") select "
+        + Objects.toString(sequence, "_sluice_seq")
+        + ", false, 'read:' || _sluice_seq, 'r', "
+        + String.join(", ", cells.subList(2, cells.size()))
+        + " from ("
+        + rows
+        + ") s";
+  }
+
+  private String copies(String of) {
+    return "(select coalesce(sum(case when k._sluice_deleted then -1 else 1 end), 0) from "
+        + target.sql()
+        + " k where k._sluice_hash = "
+        + of
+        + "._sluice_hash and "
+        + sinceTruncation()
+        + ")";
+  }
+
+  /** A truncation's row is all nulls, so the index finds it. */
+  private String sinceTruncation() {
+    String indexed =
+        target.definition().keyed()
+            ? target.column(target.definition().key().get(0))
+            : TargetTable.HASH;
+    return "_sluice_seq > (select coalesce(max(_sluice_seq), -1) from "
+        + target.sql()
+        + " where "
+        + indexed
+        + " is null and _sluice_op = 't')";
+  }
+}

@@ -1,0 +1,87 @@
+package io.pgsluice.source.order;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.control.Sync;
+import io.pgsluice.source.config.Schedule;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.read.TableReader;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Window;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+
+/** Starts and resumes one run's reads. */
+final class Reads {
+  private final SourceConfig config;
+  private final String run;
+  private final TableReader reader;
+  private final InstantSource clock;
+  private int started;
+
+  Reads(SourceConfig config, String run, TableReader reader, InstantSource clock) {
+    this.config = config;
+    this.run = run;
+    this.reader = reader;
+    this.clock = clock;
+  }
+
+  Schedule schedule(SourceTable table) {
+    return Schedule.of(config.settings(), table.name());
+  }
+
+  long nowMillis() {
+    return clock.millis();
+  }
+
+  /** {@code last} is the sync before, unless the table needs a whole read at once. */
+  TableRead start(SourceTable table, TableProgress.@Nullable Synced last) {
+    if (table.followsLog()) {
+      Steps steps = steps(table, Sync.CDC);
+      return table.definition().keyed()
+          ? new KeyedRead(steps, reader, chunkRows(table))
+          : new ScanRead(steps, reader);
+    }
+    long since = last == null ? 0 : last.startedMillis();
+    long now = Math.max(clock.millis(), since + 1);
+    CursorState cursor =
+        table.selection().cursor() == null ? null : last == null ? CursorState.NONE : last.cursor();
+    Sync.Kind kind =
+        cursor == null
+            ? Sync.Kind.REFRESH
+            : last == null ? Sync.Kind.BASELINE : Sync.Kind.INCREMENT;
+    Sync sync = new Sync(kind, table.selection().generation() + ":" + since, now, since);
+    long slot = last == null ? now : schedule(table).slotAt(now, last.slotMillis());
+    return new SyncRead(
+        steps(table.within(window(sync, last)), sync),
+        reader,
+        chunkRows(table),
+        new TableProgress.Synced(slot, now, cursor));
+  }
+
+  TableRead resume(
+      SourceTable table, TableProgress.@Nullable Synced last, TableProgress.Bookmark bookmark) {
+    return table.followsLog()
+        ? KeyedRead.resume(table, reader, chunkRows(table), bookmark)
+        : SyncRead.resume(
+            table.within(window(bookmark.sync(), last)), reader, chunkRows(table), bookmark);
+  }
+
+  /** Tells a sink that changes follow, with a read that holds no row. */
+  void announce(SourceTable table, OpenBatch batch) {
+    steps(table, Sync.CHANGES_ONLY).add(batch, true);
+  }
+
+  private Steps steps(SourceTable table, Sync sync) {
+    started++;
+    return new Steps(table, run + "_" + started, sync, null);
+  }
+
+  private static @Nullable Window window(Sync sync, TableProgress.@Nullable Synced last) {
+    return sync.increment() ? requireNonNull(requireNonNull(last).cursor()).window() : null;
+  }
+
+  private int chunkRows(SourceTable table) {
+    return config.settings().get(SourceConfig.CHUNK_ROWS, table.name());
+  }
+}

@@ -1,0 +1,96 @@
+package io.pgsluice.source.read;
+
+import io.pgsluice.failure.SluiceException;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.source.table.SourceTable;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Makes a {@link Survey}, with no right but SELECT. */
+record Surveyor(Session session, SourceTable table) {
+  /** Each chunk sorts all the rows that share its cursor value. */
+  private static final int MOST_TIED_CHUNKS = 10;
+
+  /** Those that are left go into the resume point. */
+  private static final int FEW_TRANSACTIONS = 16;
+
+  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Any role can see these columns. Autovacuum has no role. */
+  private static final String OPEN =
+      """
+      select virtualxid from pg_locks join pg_stat_activity using (pid)
+      where locktype = 'virtualxid' and granted and pid <> pg_backend_pid()
+        and datname = current_database() and usesysid is not null\
+      """;
+
+  /** A transaction loses its virtual id when it is prepared. */
+  private static final String BLIND =
+      "select pg_is_in_recovery() or exists (select from pg_prepared_xacts where database ="
+          + " current_database())";
+
+  Survey survey(int chunkRows) {
+    if (table.selection().cursor() == null) {
+      return new Survey(route(chunkRows), null, Set.of(), false, 0);
+    }
+    // In this order: a transaction that is not listed began after the mark, or is visible to the
+    // read.
+    String mark =
+        new TableAccess(session, table)
+            .read(unused -> session.lines(new TableQueries(table).mark())).stream()
+                .findAny()
+                .orElse(null);
+    Set<String> open = lasting();
+    boolean blind = session.test(BLIND);
+    long oldestXid =
+        Long.parseLong(session.text("select pg_snapshot_xmin(pg_current_snapshot())::text"));
+    return new Survey(route(chunkRows), mark, open, blind, oldestXid);
+  }
+
+  /**
+   * Most end in a moment. Waiting for that at a first sync spares the second one a look at every
+   * row.
+   */
+  private Set<String> lasting() {
+    Set<String> open = new HashSet<>(session.texts(OPEN));
+    long deadline = System.nanoTime() + PATIENCE_NANOS;
+    while (open.size() > (table.window() == null ? 0 : FEW_TRANSACTIONS)
+        && System.nanoTime() < deadline) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+      open.retainAll(Set.copyOf(session.texts(OPEN)));
+    }
+    return open;
+  }
+
+  private Survey.Route route(int chunkRows) {
+    TableQueries queries = new TableQueries(table);
+    return new TableAccess(session, table)
+        .read(
+            unused -> {
+              // Sorting is off on a lane, so a plan sorts only if no index gives the order.
+              boolean ordered =
+                  table.definition().keyed()
+                      && session.lines("explain (format json) " + queries.lastKey()).stream()
+                          .noneMatch(plan -> plan.contains("\"Node Type\": \"Sort\""));
+              session.execute("set local enable_sort = on");
+              if (table.selection().declaredKey()
+                  && !session.lines(queries.faultyKey()).isEmpty()) {
+                throw SluiceException.fatal(
+                    "its key is null in a row, or the same in two. Correct table."
+                        + table.name()
+                        + ".key, or the rows");
+              }
+              if (table.window() == null) {
+                return ordered ? Survey.Route.CHUNKS : Survey.Route.ONE_QUERY;
+              }
+              Survey.Route route =
+                  Survey.Route.valueOf(
+                      session
+                          .lines(queries.route(chunkRows, (long) MOST_TIED_CHUNKS * chunkRows))
+                          .get(0));
+              return route == Survey.Route.CHUNKS && !ordered ? Survey.Route.ONE_QUERY : route;
+            });
+  }
+}

@@ -1,0 +1,33 @@
+package io.pgsluice.source.table;
+
+import io.pgsluice.model.Decimals;
+import io.pgsluice.model.Json;
+import io.pgsluice.source.config.SyncSettings;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the settings make of one table. Positions are those of the catalog's columns.
+ *
+ * @param kept the positions of the columns that are sent
+ * @param declaredKey whether the key is the user's word, and no index
+ */
+public record Selection(
+    SyncSettings.Mode mode,
+    List<Integer> kept,
+    List<Integer> key,
+    boolean declaredKey,
+    @Nullable Cursor cursor,
+    @Nullable RowFilter filter,
+    @Nullable Restriction restriction,
+    Decimals decimals,
+    int generation,
+    boolean paused,
+    boolean skipsFirstRead) {
+
+  /** A text that changes when the table has to be read again. */
+  String terms() {
+    return Json.write(Arrays.asList(mode, kept, key, cursor, filter, decimals));
+  }
+}

@@ -1,0 +1,42 @@
+package io.pgsluice.source.table;
+
+import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.source.config.SourceConfig;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Applies the settings to the catalog's tables, and remembers whatever has to follow renames. */
+public final class Selector {
+  private final SourceConfig config;
+  private final Topics topics;
+  private final Map<Long, Restriction> restrictions = new HashMap<>();
+
+  public Selector(SourceConfig config, Topics topics, List<Restriction> known) {
+    this.config = config;
+    this.topics = topics;
+    known.forEach(restriction -> restrictions.put(restriction.oid(), restriction));
+  }
+
+  public SourceTable select(CatalogTable table, int majorVersion, long publicationEntry) {
+    boolean logged = config.followsLog(table.name());
+    List<CatalogColumn> columns = table.columns();
+    List<Integer> computed =
+        IntStream.range(0, columns.size())
+            .filter(
+                i ->
+                    logged
+                        && columns.get(i).generated()
+                        && (majorVersion < 18 || columns.get(i).generation().equals("v")))
+            .boxed()
+            .toList();
+    TableSettings settings = new TableSettings(config.settings(), table, computed);
+    Selection selection = settings.resolve(restrictions.get(table.oid()));
+    restrictions.compute(table.oid(), (oid, earlier) -> selection.restriction());
+    return SourceTable.of(
+            table, topics.of(table.name()), selection, computed, logged ? publicationEntry : 0)
+        .with(settings.findings());
+  }
+}
