@@ -125,12 +125,14 @@ class ModePairsIT {
 
   private static Replication configure(Replication replication, List<String> tables) {
     replication.setSource(
-        "sync=incremental\n"
-            + "cursor=changed_at\n"
-            + "schedule.every=3s\n"
-            + "chunk.rows=60\n"
-            + "max.connections=7\n"
-            + "table.*.filter=gate(id)");
+        """
+        sync=incremental
+        cursor=changed_at
+        schedule.every=3s
+        chunk.rows=100
+        max.connections=7
+        table.*.filter=gate(id)
+        """);
     for (String table : tables) {
       int split = table.lastIndexOf('_');
       replication.setSource("table." + table + ".sync=" + table.substring(0, split));
