@@ -82,10 +82,12 @@ class RefreshIT {
           "grant select (id, name) on people to %1$s; grant select on names, shares, kept, scratch"
               + " to %1$s");
       replication.setSource(
-          "tables=public.*, names, shares, kept\n"
-              + "chunk.rows=40\n"
-              + "table.names.key=id\n"
-              + "table.shares.key=name");
+          """
+          tables=public.*, names, shares, kept
+          chunk.rows=40
+          table.names.key=id
+          table.shares.key=name
+          """);
       assertThatThrownBy(replication::start)
           .hasMessageContaining("table.public.people.columns.exclude to \\\"salary\\\"");
       replication.setSource("table.people.columns.exclude=salary");
@@ -127,10 +129,12 @@ class RefreshIT {
             "create table often as select 1 as n; create table daily as select 1 as n; create table"
                 + " once as select 1 as n")) {
       replication.setSource(
-          "sync=full_refresh\n"
-              + "table.often.schedule.every=1s\n"
-              + "table.daily.schedule.cron=CRON_TZ=Asia/Tokyo 0 0 29 2 *\n"
-              + "schedule.jitter=0");
+          """
+          sync=full_refresh
+          table.often.schedule.every=1s
+          table.daily.schedule.cron=CRON_TZ=Asia/Tokyo 0 0 29 2 *
+          schedule.jitter=0
+          """);
       replication.start();
       replication.awaitEqual();
       TestStack.awaitStored(replication);

@@ -67,9 +67,11 @@ class SelectionIT {
             + "alter table whole replica identity full; alter table bag replica identity full";
     try (Replication replication = TestStack.replication(setup)) {
       replication.setSource(
-          "table.*.filter=Region = 'eu'::region and tags ? 'a' -- Europe\n"
-              + "table.*.columns.exclude=tags\n"
-              + "unchanged.values=omit");
+          """
+          table.*.filter=Region = 'eu'::region and tags ? 'a' -- Europe
+          table.*.columns.exclude=tags
+          unchanged.values=omit
+          """);
       replication.setSink("table.logbook.write.mode=append");
       replication.start();
       awaitFiltered(replication, tables.subList(0, 3));
