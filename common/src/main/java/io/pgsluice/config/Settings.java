@@ -130,11 +130,20 @@ public final class Settings {
         .orElseGet(() -> get(setting));
   }
 
+  /** The value of each override that matches the table, for a setting whose values add up. */
+  @SuppressWarnings("unchecked") // As above.
+  public <T> List<T> all(Setting<T> setting, TableName table) {
+    return matching(setting, table).map(override -> (T) override.value()).toList();
+  }
+
   /** The one that decides the setting for this table. */
   public Optional<ForTables> override(Setting<?> setting, TableName table) {
+    return matching(setting, table).findFirst();
+  }
+
+  private Stream<ForTables> matching(Setting<?> setting, TableName table) {
     return overrides.stream()
-        .filter(override -> override.setting().equals(setting) && override.tables().matches(table))
-        .findFirst();
+        .filter(override -> override.setting().equals(setting) && override.tables().matches(table));
   }
 
   /** The name under which the user has set it for this table. */

@@ -106,6 +106,22 @@ class CursorIT {
   }
 
   @Test
+  void materializedViewLosesNoRowThatARefreshBringsLate() {
+    try (Replication replication =
+        incremental(
+            "create table base (id int primary key, changed_at int); insert into base values (2,"
+                + " 2); create materialized view kept as table base")) {
+      replication.setSource("tables=kept\ntable.kept.key=id");
+      replication.start();
+      TestStack.awaitSync(replication, "kept");
+      replication
+          .source()
+          .execute("insert into base values (1, 1); refresh materialized view kept");
+      TestStack.awaitRows(replication, "select id from kept", "(1)", "(2)");
+    }
+  }
+
+  @Test
   void lookbackFindsRowsThatWereStampedEarly() {
     try (Replication replication =
         incremental(

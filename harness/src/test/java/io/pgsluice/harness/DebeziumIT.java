@@ -5,6 +5,8 @@ import io.pgsluice.harness.stack.DebeziumPlugins;
 import io.pgsluice.harness.stack.Replication;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each of our connectors with the other one of Debezium's. */
 class DebeziumIT {
@@ -22,8 +24,9 @@ class DebeziumIT {
       "update items set price = price + 1, name = null where id < 5; delete from items where id ="
           + " 6; update items set id = 70 where id = 7; insert into items values (22)";
 
-  @Test
-  void debeziumsSourceIntoOurSink() {
+  @ParameterizedTest(name = "flattened: {0}")
+  @ValueSource(booleans = {false, true})
+  void debeziumsSourceIntoOurSink(boolean flattened) {
     try (Replication replication =
         TestStack.replication(
             TABLE
@@ -34,7 +37,13 @@ class DebeziumIT {
                 insert into rest (id, never) values (2, 'infinity');
                 """)) {
       DebeziumPlugins.useAsSource(replication);
-      replication.setSource("skipped.operations=none");
+      replication.setSource(
+          flattened
+              ? """
+              transforms=flat
+              transforms.flat.type=io.debezium.transforms.ExtractNewRecordState
+              """
+              : "skipped.operations=none");
       Checkout.example("debezium", "sink")
           .forEach(
               (name, value) ->
@@ -53,7 +62,10 @@ class DebeziumIT {
                   + "; update rest set free = 5 where id = 1; update rest set id = 3 where id = 1;"
                   + " update rest set forever = '-infinity' where id = 2");
       awaitSame(replication);
-      replication.source().execute("truncate items; insert into items values (1)");
+      replication
+          .source()
+          .execute(
+              (flattened ? "delete from" : "truncate") + " items; insert into items values (1)");
       awaitSame(replication);
     }
   }

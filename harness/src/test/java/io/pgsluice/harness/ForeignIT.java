@@ -69,6 +69,34 @@ class ForeignIT {
   }
 
   @Test
+  void tableOfAnotherSinkIsTakenOverAndEventsAreNotTakenForEnvelopes() {
+    try (Replication replication = sink()) {
+      replication.setSink("deletes=hard\ntable.events.write.mode=append");
+      replication
+          .target()
+          .execute(
+              "create table docs (id int primary key, tags text[], _sluice_seq bigint); insert into"
+                  + " docs values (9)");
+      Topic.writeLines(
+          replication.name() + ".docs",
+          """
+          |{"op":"t","source":{},"before":null,"after":null}
+          {"id":1}|{"op":"c","source":{},"after":{"id":1,"tags":["a \\"b\\"",null],"blob":"AQ=="}}
+          {"id":1}|{"op":"u","source":{},"after":{"id":1,"tags":["a \\"b\\"",null],"blob":"X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=="}}
+          """);
+      Topic.writeLines(
+          replication.name() + ".events",
+          """
+          {"tenant":null,"op":"key"}|{"op":"m","source":"web","message":"hi"}
+          """);
+      replication.startSink();
+      TestStack.awaitRows(
+          replication, "select id, tags = array['a \"b\"', null], blob from docs", "(1,t,AQ==)");
+      TestStack.awaitRows(replication, "select op, source, message from events", "(m,web,hi)");
+    }
+  }
+
+  @Test
   void structsTakeTheirSchemasTypesAndNoDefaults() {
     try (Replication replication = sink()) {
       replication.setSink(
@@ -155,13 +183,23 @@ class ForeignIT {
   }
 
   @Test
-  void mergeWithNoKeyIsRefused() {
+  void mergeWithNoKeyIsRefusedUntilOneIsNamed() {
     try (Replication replication = sink()) {
       replication.setSink("write.mode=merge");
       Topic.writeLines(replication.name() + ".clicks", "|{\"page\":\"a\"}");
       replication.startSink();
       assertFailure(
           replication, "offset 0 of", "no key to merge them by", "table.public.clicks.key");
+      replication.setSink("table.clicks.key=page");
+      replication.startSink();
+      await()
+          .atMost(Duration.ofSeconds(30))
+          .until(
+              () ->
+                  replication
+                      .target()
+                      .test("select true from pg_tables where tablename = 'clicks'"));
+      TestStack.awaitRows(replication, "select page from clicks", "(a)");
     }
   }
 

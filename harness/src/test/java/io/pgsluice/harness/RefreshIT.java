@@ -123,6 +123,36 @@ class RefreshIT {
   }
 
   @Test
+  void slowSyncGivesWayToDdlAndToOtherTables() {
+    try (Replication replication =
+        refreshing(
+            "create table a (n int); create view slow as select count(*) as n from a,"
+                + " pg_sleep(1.2); create view z as select 1 as n")) {
+      replication.setSource("tables=slow, z\nmax.connections=1\ntable.slow.key=n");
+      replication.source().execute("insert into a values (1)");
+      replication.start();
+      TestStack.awaitRows(
+          replication, "select n from slow union all select n from z", "(1)", "(1)");
+      replication
+          .source()
+          .execute("create or replace view slow as select count(*) as n from a, pg_sleep(600)");
+      replication.eventually(
+          () ->
+              assertThat(
+                      replication
+                          .source()
+                          .test(
+                              "select true from pg_stat_activity where wait_event = 'PgSleep' and"
+                                  + " datname = current_database()"))
+                  .isTrue());
+      replication
+          .source()
+          .execute("set lock_timeout = '10s'; create or replace view slow as select 2::int8 as n");
+      TestStack.awaitRows(replication, "select n from slow", "(2)");
+    }
+  }
+
+  @Test
   void scheduleSurvivesARestartAndATableWithoutOneIsReadOnce() {
     try (Replication replication =
         TestStack.replication(

@@ -22,10 +22,14 @@ class SelectionIT {
         TestStack.replication(
             "create table users (id int primary key, \"Pin\" text, name text); alter table users"
                 + " replica identity full; insert into users values (1, 'secret', 'a')")) {
-      replication.setSource("table.users.columns.exclude=pin");
+      replication.setSource("table.users.columns.exclude=pin\ntable.*.columns.exclude=*_token");
       replication.start();
       TestStack.awaitRows(replication, "select id, name from users", "(1,a)");
-      replication.source().execute("update users set \"Pin\" = 'secret2', name = 'b'");
+      replication
+          .source()
+          .execute(
+              "alter table users add api_token text; update users set \"Pin\" = 'secret2', name ="
+                  + " 'b', api_token = 'secret'");
       TestStack.awaitRows(replication, "select id, name from users", "(1,b)");
       TestStack.awaitStored(replication);
       TestStack.stopSource(replication);
@@ -46,6 +50,30 @@ class SelectionIT {
                   .flatMap(topic -> Topic.read(replication.name() + topic).stream()))
           .isNotEmpty()
           .noneMatch(record -> String.valueOf(record.value()).contains("secret"));
+    }
+  }
+
+  @Test
+  void droppedColumnStaysOutOfTheBacklogAndARowThatAFilterFailsOnHoldsUpNoOtherTable() {
+    try (Replication replication =
+        TestStack.replication(
+            "create table users (id int primary key, pin text); create table notes (id int primary"
+                + " key, n text)")) {
+      replication.setSource("table.users.columns.exclude=pin\ntable.notes.filter=n::int > 0");
+      replication.start();
+      TestStack.awaitStored(replication);
+      TestStack.stopSource(replication);
+      replication
+          .source()
+          .execute(
+              "insert into users values (1, 'secret'); alter table users drop pin; insert into"
+                  + " notes values (1, 'x')");
+      TestStack.connect().resume(replication.sourceName());
+      TestStack.awaitReason(replication, "notes", "22P02");
+      replication.source().execute("insert into users values (2)");
+      TestStack.awaitRows(replication, "select id from users", "(1)", "(2)");
+      assertThat(Topic.values(replication.name() + ".public.users"))
+          .noneMatch(value -> value.toString().contains("secret"));
     }
   }
 

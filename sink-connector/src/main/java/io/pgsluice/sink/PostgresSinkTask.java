@@ -13,6 +13,7 @@ import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.intake.Intake;
 import io.pgsluice.sink.run.Applier;
+import io.pgsluice.sink.run.OffsetChanges;
 import io.pgsluice.sink.run.TargetSessions;
 import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.PostgresStageWriter;
@@ -86,7 +87,7 @@ public final class PostgresSinkTask extends SinkTask {
   @Override
   public void put(Collection<SinkRecord> records) {
     Intake intake = started().intake();
-    appliers.values().forEach(Applier::throwIfFailed);
+    appliers.forEach(this::throwIfFailed);
     followAssignment();
     try {
       intake.put(records);
@@ -143,6 +144,17 @@ public final class PostgresSinkTask extends SinkTask {
         prefix ->
             appliers.computeIfAbsent(
                 prefix, key -> new Applier(started().config(), key, deadLetters(key)).start()));
+  }
+
+  private void throwIfFailed(String prefix, Applier applier) {
+    try {
+      applier.throwIfFailed();
+    } catch (SluiceException e) {
+      if (prefix.equals(ForeignEpochs.PREFIX) && !e.retriable()) {
+        OffsetChanges.unstageForeign(started().target().get(), started().config().name());
+      }
+      throw e;
+    }
   }
 
   private void reject(SinkRecord record, RuntimeException cause) {

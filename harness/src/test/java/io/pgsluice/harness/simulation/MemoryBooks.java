@@ -146,7 +146,7 @@ final class MemoryBooks implements Books {
       }
 
       @Override
-      public void ended(TableName table, long rows) {
+      public void ended(TableName table, long startedMillis, long rows) {
         fate.note(() -> table.name() + " is synced");
       }
 

@@ -66,7 +66,8 @@ final class SlowReader implements TableReader {
                   .orElse(null),
               database.open().stream().map(String::valueOf).collect(Collectors.toSet()),
               false,
-              database.oldestXid());
+              database.oldestXid(),
+              0);
         });
   }
 

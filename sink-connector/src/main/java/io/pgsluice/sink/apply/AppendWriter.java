@@ -118,7 +118,10 @@ final class AppendWriter implements TableWriter {
               + " from "
               + given.sql()
               + " left join lateral ("
-              + History.latestSql(table, origin, "_sluice_seq < " + sliceStart)
+              + History.latestSql(
+                  table,
+                  origin,
+                  "(v.deleted or not _sluice_deleted) and _sluice_seq < " + sliceStart)
               + ") o on true where not v.deleted or not coalesce(o._sluice_deleted, "
               + whole
               + ")",

@@ -1,10 +1,13 @@
 package io.pgsluice.sink.apply;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.control.Sync;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Change;
 import io.pgsluice.model.Column;
+import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.config.SinkConfig;
@@ -16,12 +19,14 @@ import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.ledger.Schemas;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.type.BuiltinTypes;
+import io.pgsluice.wire.JsonValues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,14 +35,36 @@ import org.jspecify.annotations.Nullable;
  */
 final class ForeignLayout {
   /**
-   * A definition's records as rows of the table. {@code clashes} has the error for each field that
-   * only a null can come in.
+   * A definition's records as rows of the table.
+   *
+   * @param arrays the columns that are arrays, where the records have JSON
+   * @param clashes the error for each field that only a null can come in
    */
   record Fit(
       TargetTable table,
       List<Integer> positions,
+      List<Integer> arrays,
       Map<Integer, String> clashes,
-      Optional<String> otherKey) {}
+      Optional<String> otherKey) {
+    Change apply(Change received) {
+      Change change =
+          received.definition().id().equals(table.definition().id())
+              ? received
+              : received.reshaped(table.definition(), positions);
+      if (arrays.isEmpty() || change.after() == null) {
+        return change;
+      }
+      @Nullable String[] cells = change.newRow().copyOfCells();
+      for (int column : arrays) {
+        String json = cells[column];
+        cells[column] =
+            json != null && json.startsWith("[")
+                ? ForeignTypes.arrayText(JsonValues.readExactly(json.getBytes(UTF_8)))
+                : json;
+      }
+      return change.withAfter(Row.of(cells, change.newRow().unchangedColumns()));
+    }
+  }
 
   private final Session session;
   private final SinkConfig config;
@@ -49,9 +76,36 @@ final class ForeignLayout {
     this.placement = placement;
   }
 
-  boolean exists(TableState state, TableDefinition incoming) {
-    return ExistingTable.find(session, placement.target(state, incoming, writing(incoming)))
+  boolean exists(TableState state, @Nullable TargetTable known) {
+    return ExistingTable.find(session, known == null ? withoutColumns(state, false) : known)
         .isPresent();
+  }
+
+  /** A table that exists, by its bookkeeping columns alone. */
+  TargetTable bare(TableState state) {
+    ExistingTable found = ExistingTable.find(session, withoutColumns(state, false)).orElseThrow();
+    found
+        .ownershipProblem()
+        .or(() -> placement.collision(withoutColumns(state, false)))
+        .ifPresent(
+            problem -> {
+              throw SluiceException.fatal(problem);
+            });
+    TargetTable table =
+        withoutColumns(
+            state,
+            found.attributes().containsKey(TargetTable.OP)
+                || config
+                    .settings()
+                    .get(SinkConfig.WRITE_MODE, state.source())
+                    .equals(Optional.of(SinkConfig.WriteMode.APPEND)));
+    ExistingTable.find(session, table).orElseThrow().extend();
+    return table;
+  }
+
+  private TargetTable withoutColumns(TableState state, boolean appended) {
+    return placement.target(
+        state, TableDefinition.of(state.source(), "", List.of(), List.of()), appended);
   }
 
   /** {@code known} is the table as it was last written, if it ever was. */
@@ -125,9 +179,21 @@ final class ForeignLayout {
     if (!attributes.keySet().containsAll(names)) {
       ExistingTable.find(session, wider).orElseThrow().extend();
     }
+    List<Integer> positions =
+        merged.columnNames().stream().map(incoming.columnNames()::indexOf).toList();
+    List<Integer> arrays =
+        IntStream.range(0, positions.size())
+            .filter(
+                i ->
+                    positions.get(i) >= 0
+                        && incoming.columns().get(positions.get(i)).type() == ForeignTypes.JSONB
+                        && wider.castSql(i).endsWith("[]"))
+            .boxed()
+            .toList();
     return new Fit(
         wider,
-        merged.columnNames().stream().map(incoming.columnNames()::indexOf).toList(),
+        positions,
+        arrays,
         clashes,
         table.appended() || !incoming.keyed() || keyNames(incoming).equals(keyNames(merged))
             ? Optional.empty()
@@ -142,7 +208,7 @@ final class ForeignLayout {
 
   private TargetTable create(TableState state, TableDefinition incoming) {
     Writing writing = writing(incoming);
-    TargetTable table = placement.target(state, incoming, writing);
+    TargetTable table = placement.target(state, incoming, writing.appends());
     Optional<ExistingTable> existing = ExistingTable.find(session, table);
     writing
         .problem()

@@ -37,7 +37,7 @@ public final class ForeignTable implements ForeignWriter {
   private TableState state;
   private @Nullable TargetTable table;
   private @Nullable TableWriter writer;
-  private @Nullable Key moving;
+  private TableState.@Nullable Moving moving;
 
   /** {@code inOrder} tells the topics that have one partition. */
   public ForeignTable(
@@ -59,46 +59,88 @@ public final class ForeignTable implements ForeignWriter {
     this.moving = live == null ? null : live.moving();
   }
 
+  /** It may use the three sequences below this one too. */
   @Override
   public void write(Entry entry, long sequence) {
     ForeignRole role = ForeignRole.of(entry);
-    if (table == null
-        && (role == ForeignRole.TOMBSTONE || entry.op() == Op.TRUNCATE)
-        && !layout.exists(state, entry.definition())) {
+    String topic = entry.segment().partition().topic();
+    if ((role == ForeignRole.TOMBSTONE || entry.op() == Op.TRUNCATE)
+        && fits.isEmpty()
+        && !layout.exists(state, table)) {
+      return;
+    }
+    if (entry.op() == Op.TRUNCATE && table == null && inOrder.test(topic)) {
+      truncateTakenOver(entry, sequence);
       return;
     }
     ForeignLayout.Fit fit = fit(entry);
     TableDefinition definition = fit.table().definition();
-    Change received = entry.received();
-    Change change =
-        definition.id().equals(entry.definition().id())
-            ? received
-            : received.reshaped(definition, fit.positions());
-    Optional<String> misfit = misfit(entry, received, change, fit);
-    if (misfit.isPresent()) {
-      // Earlier records come first, with their own errors.
-      flush();
-      new Refusal(session, fit.table(), deadLetters).refuse(entry, misfit.get());
-    } else if (role == ForeignRole.OLD_KEY
-        && definition.keyed()
-        && inOrder.test(entry.segment().partition().topic())) {
-      // The new row may need this one's unchanged cells.
-      moving = change.oldKey();
-    } else if (role == ForeignRole.NEW_KEY && moving != null) {
+    Change change = fit.apply(entry.received());
+    Key movedFrom = moving != null && moving.topic().equals(topic) ? moving.oldKey() : null;
+    Optional<String> misfit =
+        misfit(entry, change, fit, role == ForeignRole.NEW_KEY && movedFrom != null);
+    if (misfit.isEmpty() && role == ForeignRole.NEW_KEY && movedFrom != null) {
       writer()
           .write(
               entry.as(
                   new Change(
                       definition,
                       Op.UPDATE,
-                      definition.rowOf(moving),
+                      definition.rowOf(movedFrom),
                       change.after(),
                       change.commit())),
-              sequence);
+              sequence - 1);
+      // The target may reject the new row.
+      if (!movedFrom.equals(change.newKey())) {
+        deleteMoving(entry, definition, sequence);
+      }
       moving = null;
+      return;
+    }
+    // The new row may need the old one's unchanged cells.
+    boolean begins =
+        misfit.isEmpty()
+            && role == ForeignRole.OLD_KEY
+            && change.op() == Op.DELETE
+            && definition.keyed()
+            && inOrder.test(topic);
+    if (!(begins && change.oldKey().equals(movedFrom))) {
+      deleteMoving(entry, definition, sequence - 2);
+    }
+    if (begins) {
+      moving = new TableState.Moving(topic, change.oldKey());
+    } else if (misfit.isPresent()) {
+      // Earlier records come first, with their own errors.
+      flush();
+      new Refusal(session, fit.table(), deadLetters).refuse(entry, misfit.get());
     } else {
       writer().write(entry.as(change), sequence);
     }
+  }
+
+  private void deleteMoving(Entry carrier, TableDefinition definition, long sequence) {
+    if (moving != null) {
+      writer()
+          .write(
+              carrier.as(
+                  new Change(
+                      definition,
+                      Op.DELETE,
+                      definition.rowOf(moving.oldKey()),
+                      null,
+                      carrier.commit())),
+              sequence);
+      moving = null;
+    }
+  }
+
+  /** A truncation has no key, so it cannot say how the table is to be written. */
+  private void truncateTakenOver(Entry entry, long sequence) {
+    TargetTable bare = layout.bare(state);
+    TableWriter once =
+        LiveWriters.of(session, bare, config.softDeletes(state.source()), false, Optional.empty());
+    once.write(entry, sequence);
+    once.flush();
   }
 
   @Override
@@ -143,7 +185,7 @@ public final class ForeignTable implements ForeignWriter {
   }
 
   private Optional<String> misfit(
-      Entry entry, Change received, Change change, ForeignLayout.Fit fit) {
+      Entry entry, Change change, ForeignLayout.Fit fit, boolean moved) {
     if (change.op() == Op.TRUNCATE) {
       return inOrder.test(entry.segment().partition().topic())
           ? Optional.empty()
@@ -151,8 +193,9 @@ public final class ForeignTable implements ForeignWriter {
               "it is a truncation, and there is no telling which records of the topic's other"
                   + " partitions came before it");
     }
-    Row sent = received.after() == null ? received.oldRow() : received.newRow();
     for (Map.Entry<Integer, String> clash : fit.clashes().entrySet()) {
+      Change received = entry.received();
+      Row sent = received.after() == null ? received.oldRow() : received.newRow();
       // A tombstone's key may be a string for a column of numbers.
       if (!sent.isNull(clash.getKey()) && ForeignRole.of(entry) != ForeignRole.TOMBSTONE) {
         return Optional.of(clash.getValue());
@@ -172,10 +215,7 @@ public final class ForeignTable implements ForeignWriter {
     if (fit.otherKey().isPresent()) {
       return fit.otherKey();
     }
-    boolean findsItsRow =
-        definition.keyed()
-            && (change.op() == Op.UPDATE
-                || (ForeignRole.of(entry) == ForeignRole.NEW_KEY && moving != null));
+    boolean findsItsRow = definition.keyed() && (change.op() == Op.UPDATE || moved);
     return row.partial() && !findsItsRow
         ? Optional.of(
             "field "
@@ -189,7 +229,7 @@ public final class ForeignTable implements ForeignWriter {
     if (writer == null) {
       TargetTable target = requireNonNull(table);
       writer =
-          Writers.of(
+          LiveWriters.of(
               session,
               target,
               config.softDeletes(state.source()),

@@ -57,12 +57,13 @@ record History(TargetTable shadow, TargetTable target, @Nullable Long sequence)
                 + target.sql()
                 + " where not _sluice_deleted and "
                 + sinceTruncation()
-                + ") t"
-                + " where _sluice_c0 <= "
-                + copies("t")
-                + " - (select count(*) from "
+                + ") t join ("
+                + copies("true")
+                + ") had using (_sluice_hash) left join (select _sluice_hash, count(*) as"
+                + " _sluice_c2 from "
                 + shadow.sql()
-                + " s where s._sluice_hash = t._sluice_hash)";
+                + " group by 1) s using (_sluice_hash) where _sluice_c0 <= _sluice_c1 -"
+                + " coalesce(_sluice_c2, 0)";
     String columns =
         definition.keyed()
             ? target.key("")
@@ -93,11 +94,15 @@ record History(TargetTable shadow, TargetTable target, @Nullable Long sequence)
             + target.rowText("t.")
             + " <> "
             + shadow.rowText("s.")
-        : "select * from (select *, row_number() over (partition by _sluice_hash) as _sluice_id"
-            + " from "
+        : "select s.* from (select _sluice_hash from "
             + shadow.sql()
-            + ") s where _sluice_id > "
-            + copies("s");
+            + " group by 1) h left join lateral ("
+            + copies("_sluice_hash = h._sluice_hash")
+            + ") had on true,"
+            + " lateral (select * from "
+            + shadow.sql()
+            + " where _sluice_hash = h._sluice_hash order by _sluice_seq offset"
+            + " greatest(had._sluice_c1, 0)) s";
   }
 
   @Override
@@ -116,14 +121,16 @@ record History(TargetTable shadow, TargetTable target, @Nullable Long sequence)
         + ") s";
   }
 
-  private String copies(String of) {
-    return "(select coalesce(sum(case when k._sluice_deleted then -1 else 1 end), 0) from "
+  /** Selects each hash, and how many rows stand with it. */
+  private String copies(String condition) {
+    return "select _sluice_hash, sum(case when _sluice_deleted then -1 else 1 end) as _sluice_c1"
+        + " from "
         + target.sql()
-        + " k where k._sluice_hash = "
-        + of
-        + "._sluice_hash and "
+        + " where "
+        + condition
+        + " and "
         + sinceTruncation()
-        + ")";
+        + " group by 1";
   }
 
   /** A truncation's row is all nulls, so the index finds it. */

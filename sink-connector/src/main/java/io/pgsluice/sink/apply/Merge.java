@@ -71,16 +71,7 @@ final class Merge {
       return;
     }
     given.flag("deleted", Collapse.Version::deleted).flag("removed", this::removed).rows();
-    String origin =
-        given.anyUnchanged()
-            ? " left join "
-                + table.sql()
-                + " o on ("
-                + table.key("o.")
-                + ") = ("
-                + given.origins(given::partial)
-                + ")"
-            : "";
+    String origin = given.anyUnchanged() ? originJoin(given.origins(given::partial)) : "";
     // DISTINCT ON, since keys that differ as text can be equal, as 1.0 and 1.00 are.
     String sql =
         "with latest as (select distinct on ("
@@ -106,6 +97,22 @@ final class Merge {
             + " where not v.removed"
             + table.upsertSql();
     session.update(sql, given.parameters());
+  }
+
+  /** Another source may send a key change again, when the row has left its old key. */
+  private String originJoin(String origin) {
+    String atOrigin = "(" + table.key("o.") + ") = (" + origin + ")";
+    return definition.foreign()
+        ? " left join lateral (select * from "
+            + table.sql()
+            + " o where "
+            + atOrigin
+            + " union all select * from "
+            + table.sql()
+            + " t where "
+            + sameKey()
+            + " limit 1) o on v.unchanged is not null"
+        : " left join " + table.sql() + " o on " + atOrigin;
   }
 
   private String sameKey() {

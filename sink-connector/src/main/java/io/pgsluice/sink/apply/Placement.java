@@ -66,7 +66,7 @@ public final class Placement {
     TargetTable target =
         sync.increment()
             ? TargetTable.of(requireUnchanged(state, definition), definition)
-            : target(state, definition, writing);
+            : target(state, definition, writing.appends());
     Optional<ExistingTable> existing = ExistingTable.find(session, target);
     if (sync.increment() && existing.isEmpty()) {
       throw new Diverged(state.source(), "Its table on the target is gone.");
@@ -127,9 +127,8 @@ public final class Placement {
     return live;
   }
 
-  TargetTable target(TableState state, TableDefinition definition, Writing writing) {
-    return new TargetTable(
-        name(state), names.columns(definition), definition, writing.appends(), Map.of());
+  TargetTable target(TableState state, TableDefinition definition, boolean appended) {
+    return new TargetTable(name(state), names.columns(definition), definition, appended, Map.of());
   }
 
   /** A few rows must not cost a scan of the table. */

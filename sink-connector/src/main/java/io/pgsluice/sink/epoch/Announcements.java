@@ -112,7 +112,7 @@ record Announcements(Target target, OpenTable open) {
         && records == 0
         && table != null
         && open.state.loading() == null) {
-      target.books().syncs().ended(open.state.source(), 0);
+      target.books().syncs().ended(open.state.source(), sync.startedMillis(), 0);
       open.state = open.state.withLive(table.after(sync));
       return false;
     }

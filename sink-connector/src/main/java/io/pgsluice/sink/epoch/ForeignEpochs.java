@@ -127,12 +127,12 @@ public final class ForeignEpochs implements EpochLoop {
                         target
                             .tables()
                             .foreignWriter(before.withHold(null), target::definition, inOrder);
-                    // A key change takes two sequences.
+                    // A record can end one key change and begin another.
                     segments.forEach(
                         segment ->
                             entries.forEach(
                                 List.of(segment),
-                                entry -> writer.write(entry, sequence.addAndGet(2))));
+                                entry -> writer.write(entry, sequence.addAndGet(4))));
                     writer.flush();
                     return writer.state();
                   });

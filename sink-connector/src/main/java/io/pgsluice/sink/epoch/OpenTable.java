@@ -51,7 +51,7 @@ final class OpenTable {
     state = target.tables().place(state, target.definition(loading.definition()), now.sequence());
     placementRefused = state.awaitsPlacement();
     if (!placementRefused && loading.sync().polled()) {
-      target.books().syncs().ended(state.source(), loading.rows());
+      target.books().syncs().ended(state.source(), loading.sync().startedMillis(), loading.rows());
     }
   }
 

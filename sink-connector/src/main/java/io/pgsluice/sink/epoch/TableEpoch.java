@@ -66,7 +66,14 @@ final class TableEpoch {
       open.state =
           open.state.withLoading(
               requireNonNull(open.state.loading()).after(step, batch.barrier().batch(), 0));
+      boolean resumed = open.state.live() != null && !batch.start().replaying();
       open.place(batch.start());
+      if (resumed) {
+        open.state =
+            open.state.withReason(
+                "It goes on with no first read, and may lack changes from before that. "
+                    + Diverged.remedy(open.state.source()));
+      }
       step = null;
     }
     if (!open.state.takesChanges()) {

@@ -33,6 +33,7 @@ final class ForeignDecoder {
   private final List<ColumnPattern> namedKey;
   private final boolean appends;
   private final boolean keysAreBytes;
+  private boolean envelopes;
 
   ForeignDecoder(SinkConfig config, TableName table) {
     shape = new ForeignShape(config, table);
@@ -50,23 +51,23 @@ final class ForeignDecoder {
    */
   Optional<Change> decode(SinkRecord record, @Nullable Object value) {
     if (value == null) {
-      // The tombstone in the middle of a key change adds nothing to its delete.
-      return record.key() == null || role(record) == ForeignRole.OLD_KEY
-          ? Optional.empty()
-          : Optional.of(change(record, Op.DELETE, null, null, ForeignRole.TOMBSTONE, !appends));
+      return record.key() == null ? Optional.empty() : tombstone(record);
     }
     requireFields(value, "value");
     if (!(Fields.get(value, "op") instanceof String code
-        && Fields.has(value, "source")
+        && ForeignFields.hasFields(Fields.get(value, "source"))
         && (Fields.has(value, "before")
             || Fields.has(value, "after")
             || Fields.has(value, "message")))) {
-      Change change = change(record, Op.CREATE, null, value, ForeignRole.PLAIN, !appends);
+      ForeignRole role =
+          role(record) == ForeignRole.NEW_KEY ? ForeignRole.NEW_KEY : ForeignRole.PLAIN;
+      Change change = change(record, Op.CREATE, null, value, role, !appends);
       return Optional.of(
-          change.newRow().partial()
+          change.newRow().partial() && role == ForeignRole.PLAIN
               ? new Change(change.definition(), Op.UPDATE, null, change.after(), change.commit())
               : change);
     }
+    envelopes = true;
     if (code.equals("m")) {
       return Optional.empty();
     }
@@ -90,6 +91,31 @@ final class ForeignDecoder {
                 true));
   }
 
+  private Optional<Change> tombstone(SinkRecord record) {
+    try {
+      return Optional.of(
+          change(
+              record,
+              Op.DELETE,
+              null,
+              null,
+              role(record) == ForeignRole.OLD_KEY ? ForeignRole.OLD_KEY : ForeignRole.TOMBSTONE,
+              !appends));
+    } catch (Misfit e) {
+      // Its delete came before it, with the old row that has the named key.
+      if (envelopes) {
+        shape.revert();
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** A record that is refused must leave no column behind. */
+  void revert() {
+    shape.revert();
+  }
+
   private Change change(
       SinkRecord record,
       Op op,
@@ -98,7 +124,8 @@ final class ForeignDecoder {
       ForeignRole role,
       boolean keyed) {
     ForeignShape.Draft row = draft(record, op == Op.DELETE ? before : after);
-    List<Integer> key = key(record, row, op == Op.DELETE);
+    List<Integer> key =
+        keyed || op == Op.DELETE ? key(record, row, op == Op.DELETE) : describe(record, row);
     // Without a full identity an old row holds nothing but the record's key.
     ForeignShape.Draft old =
         op == Op.UPDATE && before != null && (key.isEmpty() || !namedKey.isEmpty())
@@ -137,8 +164,7 @@ final class ForeignDecoder {
       return named;
     }
     List<Integer> positions = new ArrayList<>();
-    Object key =
-        keysAreBytes && record.key() instanceof byte[] bytes ? parsed(bytes) : record.key();
+    Object key = keyOf(record);
     Schema schema = keysAreBytes ? null : record.keySchema();
     if (ForeignFields.hasFields(key) && LogicalTypes.of(schema) == null) {
       requireFields(requireNonNull(key), "key");
@@ -163,6 +189,22 @@ final class ForeignDecoder {
               : "it lacks one of the key's fields " + namedKey);
     }
     return found;
+  }
+
+  /** Adds what the record's key has beyond its value, to a row that needs no key. */
+  private List<Integer> describe(SinkRecord record, ForeignShape.Draft row) {
+    Object key = keyOf(record);
+    Schema schema = keysAreBytes ? null : record.keySchema();
+    if (key != null && ForeignFields.hasFields(key) && LogicalTypes.of(schema) == null) {
+      ForeignFields.forEach(schema, key, row::putIfAbsent);
+    } else if (key != null) {
+      row.putIfAbsent(WHOLE_KEY, schema, key);
+    }
+    return List.of();
+  }
+
+  private @Nullable Object keyOf(SinkRecord record) {
+    return keysAreBytes && record.key() instanceof byte[] bytes ? parsed(bytes) : record.key();
   }
 
   private List<Integer> named() {

@@ -34,10 +34,11 @@ final class ForeignReader {
 
   void read(SinkRecord record, @Nullable Object value, Partition partition, Load load) {
     long offset = record.originalKafkaOffset();
+    ForeignDecoder decoder =
+        decoders.computeIfAbsent(
+            record.topic(), topic -> new ForeignDecoder(config, SinkConfig.foreignTable(topic)));
     try {
-      decoders
-          .computeIfAbsent(
-              record.topic(), topic -> new ForeignDecoder(config, SinkConfig.foreignTable(topic)))
+      decoder
           .decode(record, value)
           .ifPresent(
               change -> {
@@ -50,9 +51,7 @@ final class ForeignReader {
                     Optional.of(change));
               });
     } catch (Misfit e) {
-      // A record that is refused must leave no column behind.
-      decoders.put(
-          record.topic(), new ForeignDecoder(config, SinkConfig.foreignTable(record.topic())));
+      decoder.revert();
       reject(record, SluiceException.fatal(String.valueOf(e.getMessage())));
     }
   }

@@ -59,6 +59,13 @@ final class ForeignShape {
       }
     }
 
+    void putIfAbsent(String name, @Nullable Schema schema, @Nullable Object value) {
+      Integer position = positions.get(name);
+      if (position == null || !has(position)) {
+        put(name, schema, value);
+      }
+    }
+
     boolean has(int position) {
       return position < cells.length && cells[position] != null;
     }
@@ -74,6 +81,7 @@ final class ForeignShape {
   private final List<Column> columns = new ArrayList<>();
   private final Map<String, Integer> positions = new HashMap<>();
   private @Nullable TableDefinition definition;
+  private List<Column> settled = List.of();
 
   ForeignShape(SinkConfig config, TableName table) {
     this.table = table;
@@ -91,8 +99,16 @@ final class ForeignShape {
   TableDefinition definition(List<Integer> key) {
     if (definition == null || !definition.key().equals(key)) {
       definition = TableDefinition.of(table, "", columns, key);
+      settled = definition.columns();
     }
     return definition;
+  }
+
+  /** Forgets what has come since the last definition. */
+  void revert() {
+    columns.clear();
+    columns.addAll(settled);
+    positions.values().removeIf(position -> position >= settled.size());
   }
 
   private int position(String name, int type, boolean declared) {

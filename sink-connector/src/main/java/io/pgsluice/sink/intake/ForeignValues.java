@@ -14,9 +14,12 @@ import io.pgsluice.type.ValueType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.ConnectSchema;
@@ -34,7 +37,7 @@ final class ForeignValues {
   private final boolean stripsNul;
   private final String placeholder;
   private final byte[] placeholderBytes;
-  private final String placeholderMap;
+  private final Set<String> placeholderTexts;
   private final String placeholderUuid;
 
   ForeignValues(SinkConfig config, TableName table) {
@@ -42,7 +45,15 @@ final class ForeignValues {
         config.settings().get(SinkConfig.NUL_CHARACTERS, table) == SinkConfig.NulCharacters.STRIP;
     placeholder = config.settings().get(SinkConfig.PLACEHOLDER);
     placeholderBytes = placeholder.getBytes(UTF_8);
-    placeholderMap = Json.write(Map.of(placeholder, placeholder));
+    // Of text, of hstore as JSON, and of bytes in a string.
+    placeholderTexts =
+        Set.copyOf(
+            List.of(
+                placeholder,
+                Json.write(Map.of(placeholder, placeholder)),
+                Base64.getEncoder().encodeToString(placeholderBytes),
+                Base64.getUrlEncoder().encodeToString(placeholderBytes),
+                HexFormat.of().formatHex(placeholderBytes)));
     placeholderUuid = UUID.nameUUIDFromBytes(placeholderBytes).toString();
   }
 
@@ -72,7 +83,7 @@ final class ForeignValues {
   /** Whether it is one of the forms in which Debezium says that a value is unchanged. */
   boolean unchanged(@Nullable Object value) {
     if (value instanceof String text) {
-      return text.equals(placeholder) || text.equals(placeholderMap);
+      return text.length() <= 8 * placeholderBytes.length && placeholderTexts.contains(text);
     }
     if (value instanceof byte[] || value instanceof ByteBuffer) {
       return Arrays.equals(ValueCodec.bytes(value), placeholderBytes);

@@ -78,11 +78,8 @@ final class LogicalTypes {
         time + "IsoTimestamp",
         ForeignTypes.TIMESTAMP,
         value -> instant(inMicros(value)).replace("+00", ""));
-    add(time + "MicroDuration", ForeignTypes.INTERVAL, value -> value + " microseconds");
-    add(
-        time + "NanoDuration",
-        ForeignTypes.INTERVAL,
-        value -> micros(number(value)) + " microseconds");
+    add(time + "MicroDuration", ForeignTypes.INTERVAL, value -> interval(number(value)));
+    add(time + "NanoDuration", ForeignTypes.INTERVAL, value -> interval(micros(number(value))));
     add(time + "Interval", ForeignTypes.INTERVAL, String.class::cast);
     String data = "io.debezium.data.";
     add(data + "Uuid", ForeignTypes.UUID, String.class::cast);
@@ -120,6 +117,11 @@ final class LogicalTypes {
     return infinite(count)
         ? (count > 0 ? "infinity" : "-infinity")
         : TIMESTAMP.toText(Math.multiplyExact(count, microsEach));
+  }
+
+  /** Postgres 14 takes no count of microseconds past 32 bits. */
+  private static String interval(long micros) {
+    return (micros < 0 ? "-" : "") + TIME.toText(Math.absExact(micros));
   }
 
   private static boolean infinite(long count) {

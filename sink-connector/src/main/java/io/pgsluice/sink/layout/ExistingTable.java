@@ -74,16 +74,15 @@ public final class ExistingTable {
     return attributes;
   }
 
-  /** Why the sink will not write to it, with the remedy. */
-  public Optional<String> problem() {
-    String otherwise = " Or rename or drop " + target.name() + ", and the sink creates it anew.";
+  /** Why the sink may not change its rows at all, with the remedy. */
+  public Optional<String> ownershipProblem() {
     if (!table || (!attributes.containsKey(TargetTable.SEQUENCE) && !empty())) {
       return Optional.of(
           target.name()
               + " exists, and is not an empty table or one of pgsluice's. Set table."
               + target.definition().table()
               + ".target.table to another name."
-              + otherwise
+              + otherwise()
               + (table
                   ? " Or let the sink change its rows: ALTER TABLE "
                       + target.sql()
@@ -92,6 +91,19 @@ public final class ExistingTable {
                       + " bigint;"
                   : ""));
     }
+    return Optional.empty();
+  }
+
+  /** Why the sink will not write to it, with the remedy. */
+  public Optional<String> problem() {
+    return ownershipProblem().or(this::shapeProblem);
+  }
+
+  private String otherwise() {
+    return " Or rename or drop " + target.name() + ", and the sink creates it anew.";
+  }
+
+  private Optional<String> shapeProblem() {
     if (attributes.containsKey(TargetTable.OP)
         ? !target.appended()
         : target.appended() && target.definition().keyed() && !empty()) {
@@ -102,14 +114,14 @@ public final class ExistingTable {
               + " rows. Set table."
               + target.definition().table()
               + ".write.mode to match, or its target.table to another name."
-              + otherwise);
+              + otherwise());
     }
     // Another topic's values take the types that they find.
     return Stream.of(
             target.definition().foreign() ? Optional.<String>empty() : wrongTypes(), wrongKey())
         .flatMap(Optional::stream)
         .reduce((a, b) -> a + " " + b)
-        .map(problem -> problem + otherwise);
+        .map(problem -> problem + otherwise());
   }
 
   /** Adds the columns and the index that it lacks. */

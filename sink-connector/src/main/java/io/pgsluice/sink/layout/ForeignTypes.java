@@ -1,8 +1,12 @@
 package io.pgsluice.sink.layout;
 
+import static java.util.stream.Collectors.joining;
+
+import io.pgsluice.model.Json;
 import io.pgsluice.type.BuiltinTypes;
 import java.util.List;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The types of the columns that other sources' fields get, and which of them can share a column.
@@ -47,5 +51,19 @@ public final class ForeignTypes {
         .filter(family -> family.contains(column) && family.contains(values))
         .mapToInt(family -> family.get(Math.max(family.indexOf(column), family.indexOf(values))))
         .findFirst();
+  }
+
+  /** A parsed JSON array as the text of a Postgres array. */
+  public static String arrayText(@Nullable Object json) {
+    if (json instanceof List<?> items) {
+      return items.stream().map(ForeignTypes::arrayText).collect(joining(",", "{", "}"));
+    }
+    return json == null
+        ? "NULL"
+        : '"'
+            + (json instanceof String text ? text : Json.write(json))
+                .replace("\\", "\\\\")
+                .replace("\"", "\\\"")
+            + '"';
   }
 }

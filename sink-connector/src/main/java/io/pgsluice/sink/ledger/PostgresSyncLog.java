@@ -2,7 +2,6 @@ package io.pgsluice.sink.ledger;
 
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps {@code _sluice_syncs}. */
 public record PostgresSyncLog(Session session, String sink, String prefix) implements SyncLog {
@@ -35,30 +34,37 @@ public record PostgresSyncLog(Session session, String sink, String prefix) imple
   }
 
   @Override
-  public void ended(TableName table, long rows) {
-    end(table, rows, null);
+  public void ended(TableName table, long startedMillis, long rows) {
+    session.update(
+        "update pgsluice._sluice_syncs set ended_at = clock_timestamp(), rows = ?, error = null"
+            + OF_TABLE
+            + " and started_at = to_timestamp(?::int8 / 1000.0) and rows is null",
+        rows,
+        sink,
+        prefix,
+        table.schema(),
+        table.name(),
+        startedMillis);
   }
 
   @Override
   public void interrupted(TableName table, String error) {
-    end(table, null, error);
+    end(table, error);
   }
 
   @Override
   public void failed(TableName table, long millis, String error) {
-    if (!end(table, null, error)) {
+    if (!end(table, error)) {
       began(table, millis);
       interrupted(table, error);
     }
   }
 
-  private boolean end(TableName table, @Nullable Long rows, @Nullable String error) {
+  private boolean end(TableName table, String error) {
     return session.update(
-            "update pgsluice._sluice_syncs set ended_at = clock_timestamp(), rows = ?::int8, error"
-                + " = ?"
+            "update pgsluice._sluice_syncs set ended_at = clock_timestamp(), error = ?"
                 + OF_TABLE
                 + " and ended_at is null",
-            rows,
             error,
             sink,
             prefix,

@@ -7,7 +7,8 @@ public interface SyncLog {
   /** Ends any that is still open. */
   void began(TableName table, long startedMillis);
 
-  void ended(TableName table, long rows);
+  /** It may have failed on the way. */
+  void ended(TableName table, long startedMillis, long rows);
 
   /** Ends the one that is open, if there is one. */
   void interrupted(TableName table, String error);

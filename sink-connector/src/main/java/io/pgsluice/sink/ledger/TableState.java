@@ -30,8 +30,6 @@ public record TableState(
    * A target table, and its name for each column of the definition.
    *
    * @param sync what its reads add up to
-   * @param moving the old key of a key change in Debezium's records, whose second half is yet to
-   *     come
    */
   public record Live(
       TableName table,
@@ -39,15 +37,14 @@ public record TableState(
       String definition,
       boolean appended,
       Sync sync,
-      @Nullable Key moving) {
+      @Nullable Moving moving) {
     public Live after(Sync later) {
       return new Live(table, columns, definition, appended, later.after(sync), moving);
     }
-
-    public Live withMoving(@Nullable Key key) {
-      return new Live(table, columns, definition, appended, sync, key);
-    }
   }
+
+  /** The first half of a key change in Debezium's records, whose second is yet to come. */
+  public record Moving(String topic, Key oldKey) {}
 
   public static TableState unknown(TableName source) {
     return new TableState(source, null, false, null, null, null, List.of());

@@ -7,7 +7,6 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.epoch.Books;
 import io.pgsluice.sink.epoch.Epoch;
-import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.ledger.Definitions;
 import io.pgsluice.sink.ledger.Fence;
 import io.pgsluice.sink.ledger.Position;
@@ -52,12 +51,7 @@ record PostgresBooks(Session session, String sink, String prefix, Definitions de
           // slices.
           session.execute("set constraints all deferred");
           Epoch epoch = work.apply(fence.lock());
-          fence.advance(
-              epoch.end(),
-              epoch
-                  .lastApplied()
-                  .map(Barrier::asOfMillis)
-                  .orElse(prefix.equals(ForeignEpochs.PREFIX) ? System.currentTimeMillis() : 0));
+          fence.advance(epoch.end(), epoch.lastApplied().map(Barrier::asOfMillis).orElse(0L));
           return epoch;
         });
   }

@@ -9,10 +9,10 @@ import io.pgsluice.sink.apply.DeadLetters;
 import io.pgsluice.sink.apply.Diverged;
 import io.pgsluice.sink.apply.ForeignTable;
 import io.pgsluice.sink.apply.ForeignWriter;
+import io.pgsluice.sink.apply.LiveWriters;
 import io.pgsluice.sink.apply.Placement;
 import io.pgsluice.sink.apply.Shadow;
 import io.pgsluice.sink.apply.TableWriter;
-import io.pgsluice.sink.apply.Writers;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.epoch.TargetTables;
 import io.pgsluice.sink.layout.TargetTable;
@@ -34,7 +34,7 @@ record WarehouseTables(
   @Override
   public TableWriter writer(TableState state, TableDefinition definition) {
     TableState.Live live = placement.requireUnchanged(state, definition);
-    return Writers.of(
+    return LiveWriters.of(
         session,
         TargetTable.of(live, definition),
         config.softDeletes(state.source()),

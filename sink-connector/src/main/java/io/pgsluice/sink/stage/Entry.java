@@ -35,7 +35,7 @@ public record Entry(
   }
 
   public Op op() {
-    return packed.op();
+    return recast == null ? packed.op() : recast.op();
   }
 
   public Commit commit() {

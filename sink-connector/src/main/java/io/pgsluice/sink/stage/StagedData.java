@@ -57,16 +57,26 @@ public record StagedData(Session session, String sink) {
         """
         select * from (
           select topic, partition, first_offset, run, batch, definition,
-            sum(octet_length(payload)) over (order by place, topic, partition) - octet_length(payload) as earlier
+            sum(octet_length(payload)) over (order by place, topic, partition) - octet_length(payload) as earlier,
+            row_number() over (order by place, topic, partition) as taken
           from (
             select *, row_number() over (partition by topic, partition order by first_offset) as place
             from pgsluice._sluice_stage where sink = ? and run = '' and topic <> all (?::text[])) numbered) staged
-        where earlier <= ? order by first_offset\
+        where earlier <= ? and taken <= 20000 order by first_offset\
         """,
         StagedData::segment,
         sink,
         exceptTopics.toArray(String[]::new),
         bytes);
+  }
+
+  public Set<Partition> foreignPartitions() {
+    return Set.copyOf(
+        session.query(
+            "select distinct topic, partition from pgsluice._sluice_stage where sink = ? and run ="
+                + " ''",
+            row -> new Partition(row.getString(1), row.getInt(2)),
+            sink));
   }
 
   public boolean holdsForeign() {

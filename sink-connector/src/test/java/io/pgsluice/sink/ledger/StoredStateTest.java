@@ -43,7 +43,7 @@ class StoredStateTest {
             Json.read(
                 """
                 {"source":{"schema":"s","name":"t"},"current":true,"reason":"why","hold":"paused","ahead":[{"run":"r","number":8}],
-                "live":{"table":{"schema":"w","name":"t"},"columns":["id"],"definition":"d","appended":true,"moving":["1"],
+                "live":{"table":{"schema":"w","name":"t"},"columns":["id"],"definition":"d","appended":true,"moving":{"topic":"t","oldKey":["1"]},
                   "sync":{"kind":"CHANGES_ONLY","id":"","startedMillis":0,"sinceMillis":0}},
                 "loading":{"definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r_2/r":3},"indexed":true,"complete":true,"rows":4,"estimatedRows":5,
                   "sync":{"kind":"CDC","id":"","startedMillis":0,"sinceMillis":0},"finished":{"kind":"REFRESH","id":"0:1","startedMillis":2,"sinceMillis":1}}}\
@@ -58,7 +58,7 @@ class StoredStateTest {
                     "d",
                     true,
                     Sync.CHANGES_ONLY,
-                    new Key(List.of("1"))),
+                    new TableState.Moving("t", new Key(List.of("1")))),
                 true,
                 new Loading(
                     "d",

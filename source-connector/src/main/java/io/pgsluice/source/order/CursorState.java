@@ -18,20 +18,19 @@ public record CursorState(Window window, @Nullable Candidate candidate) {
   /** A mark, and the transactions that may yet commit rows below it. */
   public record Candidate(@Nullable String mark, Set<String> open) {}
 
-  static final CursorState NONE = new CursorState(new Window(null, 0), null);
+  static final CursorState NONE = new CursorState(new Window(null, 0, 0), null);
 
   /** The state once the sync that began with this survey is complete. */
   CursorState after(Survey survey) {
     Candidate latest = new Candidate(survey.mark(), survey.open());
     if (!survey.blind() && survey.open().isEmpty()) {
-      return new CursorState(new Window(survey.mark(), survey.oldestXid()), null);
+      return new CursorState(survey.from(survey.mark()), null);
     }
     if (candidate != null
         && !survey.blind()
         && Collections.disjoint(candidate.open(), survey.open())) {
-      return new CursorState(new Window(candidate.mark(), survey.oldestXid()), latest);
+      return new CursorState(survey.from(candidate.mark()), latest);
     }
-    return new CursorState(
-        new Window(window.low(), survey.oldestXid()), candidate == null ? latest : candidate);
+    return new CursorState(survey.from(window.low()), candidate == null ? latest : candidate);
   }
 }

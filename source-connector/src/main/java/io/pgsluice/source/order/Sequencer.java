@@ -16,6 +16,7 @@ import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
@@ -186,7 +187,7 @@ public final class Sequencer {
         reading.add(table);
       }
     }
-    for (TrackedTable table : reading) {
+    for (TrackedTable table : List.copyOf(reading)) {
       TableRead read = table.read();
       if (read.aboutToBegin() && batch.touches(table.name())) {
         closeBatch();
@@ -194,6 +195,10 @@ public final class Sequencer {
       try {
         if (read.advance(batch, lanes / reading.size())) {
           table.loaded();
+          // To the back of the queue, since its next sync may be due already.
+          reading.remove(table);
+          busy.remove(table);
+          busy.add(table);
         }
       } catch (CompletionException e) {
         if (e.getCause() instanceof ReadAborted aborted) {
@@ -203,6 +208,7 @@ public final class Sequencer {
           // A sink takes notices before steps, so this one needs a batch of its own.
           table.failed(failure);
           closeBatch();
+          lookAgain.run();
         } else {
           throw e;
         }

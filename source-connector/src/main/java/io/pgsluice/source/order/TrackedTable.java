@@ -26,7 +26,9 @@ final class TrackedTable {
   private static final Logger LOG = LoggerFactory.getLogger(TrackedTable.class);
 
   /** After a failed sync, unless the schedule comes round sooner. */
-  private static final long RETRY_MILLIS = 300_000;
+  private static final long RETRY_MILLIS = 60_000;
+
+  private static final long QUICK_RETRY_MILLIS = 5_000;
 
   private final Reads reads;
   private final TableName name;
@@ -195,7 +197,11 @@ final class TrackedTable {
       if (status != TableStatus.LOADED) {
         LOG.info("Reading {}", name);
       }
-      read = reads.start(requireNonNull(table), status == TableStatus.LOADED ? synced : null);
+      read =
+          bookmark == null
+              ? reads.start(requireNonNull(table), status == TableStatus.LOADED ? synced : null)
+              : reads.resume(requireNonNull(table), synced, bookmark);
+      bookmark = null;
       retryMillis = 0;
     }
     return read;
@@ -218,20 +224,28 @@ final class TrackedTable {
     readableFrom = null;
   }
 
-  /** A failed sync holds up no other table, and is tried again. */
+  /**
+   * A failed sync, or a row that a filter fails on, holds up no other table. The read is tried
+   * again.
+   */
   void failed(SluiceException cause) {
-    SourceTable polled = requireNonNull(table);
-    if (polled.followsLog() || cause.retriable()) {
+    SourceTable failing = requireNonNull(table);
+    if (failing.followsLog() && !(cause.badRow() && failing.selection().filter() != null)) {
       throw cause;
     }
-    LOG.warn("A sync failed. {}", cause.reason());
+    LOG.warn("Table {} waits. {}", name, cause.reason());
+    TableProgress.Bookmark reached =
+        cause.retriable() && read != null ? read.bookmark().orElse(null) : null;
     dropRead();
+    bookmark = reached;
     notice =
         new Notice(
-            name, topic, TableStatus.FAILED, cause.reason() + ". The sync will be tried again.");
+            name, topic, TableStatus.FAILED, cause.reason() + ". The read will be tried again.");
+    long now = reads.nowMillis();
     retryMillis =
         Math.min(
-            reads.nowMillis() + RETRY_MILLIS, reads.schedule(polled).dueAfter(reads.nowMillis()));
+            now + (cause.retriable() ? QUICK_RETRY_MILLIS : RETRY_MILLIS),
+            failing.followsLog() ? Schedule.NEVER : reads.schedule(failing).dueAfter(now));
   }
 
   /**

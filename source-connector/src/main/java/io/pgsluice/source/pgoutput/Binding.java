@@ -71,7 +71,7 @@ record Binding(
         TableDefinition.of(table.name(), table.definition().topic(), columns, usableKey),
         all,
         new BitSet(),
-        !table.restricted());
+        table.selection().restriction() == null);
   }
 
   private static BitSet unwanted(SourceTable table) {

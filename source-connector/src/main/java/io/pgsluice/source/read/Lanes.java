@@ -1,7 +1,5 @@
 package io.pgsluice.source.read;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Key;
@@ -14,10 +12,8 @@ import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.source.slot.Watermark;
 import io.pgsluice.source.table.SourceTable;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -44,7 +40,8 @@ public final class Lanes implements TableReader, AutoCloseable {
   private final List<SessionHolder> holders;
   private final ConcurrentLinkedDeque<SessionHolder> idle;
   private final ScheduledExecutorService threads;
-  private final Map<Scan, Integer> scanningBackends = new ConcurrentHashMap<>();
+  private final StandbyTransactions standby = new StandbyTransactions();
+  private final LongQueries running = new LongQueries();
 
   public Lanes(Dsn dsn, SessionGroup group, int count) {
     Consumer<Session> setup =
@@ -62,7 +59,13 @@ public final class Lanes implements TableReader, AutoCloseable {
 
   @Override
   public CompletableFuture<Writers> writers(SourceTable table, boolean pause) {
-    return submit(table, pause ? 100 : 0, lane -> Writers.of(lane.get(), table));
+    return submit(
+        table,
+        pause ? 100 : 0,
+        lane ->
+            lane.get().standby()
+                ? standby.writers(lane.get())
+                : Writers.onPrimary(lane.get(), table));
   }
 
   @Override
@@ -115,7 +118,7 @@ public final class Lanes implements TableReader, AutoCloseable {
         scan.watermark(),
         lane -> {
           Session session = lane.get();
-          scanningBackends.put(scan, session.backend());
+          running.onGivingWay(session, () -> scan.abort("another session needs its lock"));
           try {
             inSnapshot(
                 session,
@@ -135,28 +138,14 @@ public final class Lanes implements TableReader, AutoCloseable {
             throw e.lockTimedOut() && scan.snapshot().isDone()
                 ? new ReadAborted("the table was locked")
                 : e;
-          } finally {
-            scanningBackends.remove(scan);
           }
           return watermark(lane, table);
         });
     return scan;
   }
 
-  /**
-   * Harmless: a scan holds its lock for long, so it ends as soon as another session waits for it.
-   */
   public void giveWay(SessionHolder observer) {
-    scanningBackends.forEach(
-        (scan, backend) -> {
-          if (observer
-              .get()
-              .test(
-                  "select true from pg_locks where not granted and ? = any (pg_blocking_pids(pid))",
-                  backend)) {
-            scan.abort("another session needs its lock");
-          }
-        });
+    running.giveWay(observer);
   }
 
   /** Frees the connections that no read needs now. */
@@ -175,7 +164,7 @@ public final class Lanes implements TableReader, AutoCloseable {
     holders.forEach(SessionHolder::close);
   }
 
-  private static Chunk chunk(SessionHolder lane, SourceTable table, String query) {
+  private Chunk chunk(SessionHolder lane, SourceTable table, String query) {
     Session session = lane.get();
     RowBuffer buffer = new RowBuffer(Chunk.MAX_WEIGHT);
     Snapshot snapshot =
@@ -200,12 +189,13 @@ public final class Lanes implements TableReader, AutoCloseable {
             row ->
                 new Key(
                     IntStream.range(0, row.size())
-                        .mapToObj(i -> requireNonNull(row.cell(i)))
+                        .mapToObj(
+                            i -> Optional.ofNullable(row.cell(i)).orElseThrow(table::faultyKey))
                         .toList()));
   }
 
-  private static <T> T inSnapshot(Session session, SourceTable table, Function<Snapshot, T> work) {
-    return new TableAccess(session, table).read(work);
+  private <T> T inSnapshot(Session session, SourceTable table, Function<Snapshot, T> work) {
+    return new TableAccess(session, table).read(standby, work);
   }
 
   private static Lsn watermark(SessionHolder lane, SourceTable table) {
@@ -233,15 +223,17 @@ public final class Lanes implements TableReader, AutoCloseable {
             return;
           }
           try {
-            if (!result.isDone()) {
-              result.complete(job.apply(lane));
+            if (!result.isDone()
+                && !running.run(lane.get(), () -> result.complete(job.apply(lane)))) {
+              schedule(table, 500, result, job);
             }
           } catch (SluiceException e) {
             if (e.lockTimedOut()) {
               schedule(table, 500, result, job);
             } else {
+              // A view can fail in the same ways with no change that a look would find.
               result.completeExceptionally(
-                  e.catalogMoved()
+                  e.catalogMoved() && table.followsLog()
                       ? new ReadAborted(e.reason())
                       : e.during("Cannot read " + table.name()));
             }

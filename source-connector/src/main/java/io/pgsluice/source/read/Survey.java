@@ -1,5 +1,6 @@
 package io.pgsluice.source.read;
 
+import io.pgsluice.source.table.Window;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,16 @@ import org.jspecify.annotations.Nullable;
  * @param oldestXid all transactions below it have ended
  */
 public record Survey(
-    Route route, @Nullable String mark, Set<String> open, boolean blind, long oldestXid) {
+    Route route,
+    @Nullable String mark,
+    Set<String> open,
+    boolean blind,
+    long oldestXid,
+    long serverStart) {
+  public Window from(@Nullable String low) {
+    return new Window(low, oldestXid, serverStart);
+  }
+
   /** How the rows are best read. */
   public enum Route {
     NO_ROWS,

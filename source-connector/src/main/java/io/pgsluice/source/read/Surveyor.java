@@ -1,7 +1,7 @@
 package io.pgsluice.source.read;
 
-import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.source.table.Cursor;
 import io.pgsluice.source.table.SourceTable;
 import java.util.HashSet;
 import java.util.Set;
@@ -31,9 +31,27 @@ record Surveyor(Session session, SourceTable table) {
       "select pg_is_in_recovery() or exists (select from pg_prepared_xacts where database ="
           + " current_database())";
 
+  /**
+   * A materialized view or a foreign table, also under a view or as a partition, gets its rows
+   * after their writers have ended.
+   */
+  private static final String WRITTEN_ELSEWHERE =
+      """
+      with recursive used (oid) as (
+        select ?::int8::oid
+        union
+        select next from used, lateral (
+          select inhrelid from pg_inherits where inhparent = used.oid
+          union all
+          select refobjid from pg_rewrite r join pg_depend on classid = r.tableoid and objid = r.oid
+          where ev_class = used.oid and refclassid = 'pg_class'::regclass) more (next))
+      select true from used join pg_class using (oid) where relkind in ('m', 'f')\
+      """;
+
   Survey survey(int chunkRows) {
-    if (table.selection().cursor() == null) {
-      return new Survey(route(chunkRows), null, Set.of(), false, 0);
+    Cursor cursor = table.selection().cursor();
+    if (cursor == null) {
+      return new Survey(route(chunkRows), null, Set.of(), false, 0, 0);
     }
     // In this order: a transaction that is not listed began after the mark, or is visible to the
     // read.
@@ -43,10 +61,19 @@ record Surveyor(Session session, SourceTable table) {
                 .findAny()
                 .orElse(null);
     Set<String> open = lasting();
-    boolean blind = session.test(BLIND);
+    boolean blind =
+        session.test(BLIND)
+            || (cursor.lookback().amount() == 0
+                && session.test(WRITTEN_ELSEWHERE, table.catalog().oid()));
     long oldestXid =
         Long.parseLong(session.text("select pg_snapshot_xmin(pg_current_snapshot())::text"));
-    return new Survey(route(chunkRows), mark, open, blind, oldestXid);
+    return new Survey(
+        route(chunkRows),
+        mark,
+        open,
+        blind,
+        oldestXid,
+        Long.parseLong(session.text("select " + TableQueries.SERVER_START + "::text")));
   }
 
   /**
@@ -73,14 +100,15 @@ record Surveyor(Session session, SourceTable table) {
               boolean ordered =
                   table.definition().keyed()
                       && session.lines("explain (format json) " + queries.lastKey()).stream()
-                          .noneMatch(plan -> plan.contains("\"Node Type\": \"Sort\""));
+                          .noneMatch(
+                              plan ->
+                                  plan.contains("\"Node Type\": \"Sort\"")
+                                      || (table.window() == null
+                                          && plan.contains("\"Node Type\": \"Incremental Sort\"")));
               session.execute("set local enable_sort = on");
               if (table.selection().declaredKey()
                   && !session.lines(queries.faultyKey()).isEmpty()) {
-                throw SluiceException.fatal(
-                    "its key is null in a row, or the same in two. Correct table."
-                        + table.name()
-                        + ".key, or the rows");
+                throw table.faultyKey();
               }
               if (table.window() == null) {
                 return ordered ? Survey.Route.CHUNKS : Survey.Route.ONE_QUERY;

@@ -7,54 +7,50 @@ import io.pgsluice.source.table.SourceTable;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** Runs queries on a table that is locked, and known to be as it was described. */
 record TableAccess(Session session, SourceTable table) {
-  /** A table that follows no log needs none. */
-  static final Snapshot NO_SNAPSHOT = new Snapshot(0, Set.of());
+  private static final Snapshot NO_SNAPSHOT = new Snapshot(0, Set.of());
 
+  /** For a table that follows no log. */
   <T> T read(Function<Snapshot, T> work) {
-    if (!table.followsLog()) {
-      // LOCK needs SELECT on the whole table, and takes no materialized view.
-      return session.transaction(
-          () -> {
-            session.execute(
-                "set transaction read only; "
-                    + table.searchPath()
-                    + "; select from "
-                    + table.catalog().fromSql()
-                    + " limit 0; set local search_path = pg_catalog");
-            return checked(NO_SNAPSHOT, work);
-          });
-    }
-    if (!session.standby()) {
-      return inSnapshot(() -> checked(session.snapshot(), work));
-    }
-    StandbyTransactions open = new StandbyTransactions(session);
-    Optional<T> result = Optional.empty();
-    while (result.isEmpty()) {
-      Snapshot before = open.look();
-      result =
-          inSnapshot(
-              () ->
-                  open.look().equals(before)
-                      ? Optional.of(checked(before, work))
-                      : Optional.empty());
-    }
-    return result.get();
-  }
-
-  /** Locks before taking the snapshot: an older snapshot would see a rewritten table as empty. */
-  private <T> T inSnapshot(Supplier<T> work) {
+    // LOCK needs SELECT on the whole table, and takes no materialized view.
     return session.transaction(
         () -> {
           session.execute(
-              "set transaction isolation level repeatable read, read only; lock "
+              "set transaction read only; "
+                  + table.searchPath()
+                  + "; select from "
                   + table.catalog().fromSql()
-                  + " in access share mode");
-          return work.get();
+                  + " limit 0; set local search_path = pg_catalog");
+          return checked(NO_SNAPSHOT, work);
         });
+  }
+
+  /** Locks before taking the snapshot: an older snapshot would see a rewritten table as empty. */
+  <T> T read(StandbyTransactions standby, Function<Snapshot, T> work) {
+    if (!table.followsLog()) {
+      return read(work);
+    }
+    String begin =
+        "set transaction isolation level repeatable read, read only; lock "
+            + table.catalog().fromSql()
+            + " in access share mode";
+    if (!session.standby()) {
+      return session.transaction(
+          () -> {
+            session.execute(begin);
+            return checked(session.snapshot(), work);
+          });
+    }
+    Optional<T> result = Optional.empty();
+    while (result.isEmpty()) {
+      standby.look(session);
+      result =
+          session.transaction(
+              () -> standby.snapshot(session, begin).map(snapshot -> checked(snapshot, work)));
+    }
+    return result.get();
   }
 
   private <T> T checked(Snapshot snapshot, Function<Snapshot, T> work) {

@@ -21,6 +21,9 @@ record TableQueries(SourceTable table) {
   /** Transaction ids compare only within half of their range. */
   private static final long COMPARABLE_XIDS = 2_000_000_000L;
 
+  static final String SERVER_START =
+      "extract(epoch from pg_catalog.pg_postmaster_start_time())::int8";
+
   String all() {
     return select() + wanted(true);
   }
@@ -73,7 +76,7 @@ record TableQueries(SourceTable table) {
     String reached = highest + cursor.kind().reachedSql();
     SyncSettings.Lookback lookback = cursor.lookback();
     String back =
-        lookback.timed() ? "interval '" + lookback.amount() + " ms'" : lookback.amount() + "::int8";
+        lookback.timed() ? lookback.amount() + " * interval '1 ms'" : lookback.amount() + "::int8";
     return "select mark::text from ("
         + (lookback.amount() == 0 ? reached : highest + "<= (" + reached + ") - " + back)
         + ") m where mark is not null";
@@ -124,7 +127,7 @@ record TableQueries(SourceTable table) {
                 + fromLow(window)
                 + (withNullCursors ? " or " + cursor() + " is null" : "")
                 + ")"
-                + writtenSince(window.sinceXid()));
+                + writtenSince(window));
   }
 
   private String fromLow(Window window) {
@@ -141,7 +144,8 @@ record TableQueries(SourceTable table) {
    * Leaves out most of what earlier syncs have read. Without a key the sink counts twins, so it
    * needs them all.
    */
-  private String writtenSince(long xid) {
+  private String writtenSince(Window window) {
+    long xid = window.sinceXid();
     if (!table.definition().keyed()
         || !table.catalog().selectable()
         || !table.catalog().members().stream().allMatch(CatalogMember::logged)) {
@@ -154,6 +158,10 @@ record TableQueries(SourceTable table) {
         + xid
         + " and "
         + (xid + COMPARABLE_XIDS)
+        + " or "
+        + SERVER_START
+        + " <> "
+        + window.serverStart()
         + "))";
   }
 

@@ -8,10 +8,7 @@ import java.util.Set;
 
 /** The open transactions that have written to a table, and a snapshot from the same moment. */
 public record Writers(Set<String> transactions, Snapshot snapshot) {
-  static Writers of(Session session, SourceTable table) {
-    if (session.standby()) {
-      return new StandbyTransactions(session).writers();
-    }
+  static Writers onPrimary(Session session, SourceTable table) {
     return new Writers(
         Set.copyOf(
             session.texts(

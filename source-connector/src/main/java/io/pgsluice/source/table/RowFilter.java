@@ -1,5 +1,7 @@
 package io.pgsluice.source.table;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
@@ -9,28 +11,27 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A user's condition on rows.
+ * A user's conditions on rows, all of which a row must meet.
  *
  * @param inputs the positions of the columns that it names
  */
-public record RowFilter(String text, List<Integer> inputs) {
+public record RowFilter(List<String> conditions, List<Integer> inputs) {
   private static final Pattern TOKEN =
       Pattern.compile("'[^']*+'|\"((?:[^\"]|\"\")++)\"|([\\p{L}_][\\p{L}\\p{N}_$]*+)(\\s*\\()?");
   private static final Pattern MOVING =
       Pattern.compile(
           "select|table|(current_(date|time|timestamp)|localtime|localtimestamp)|'(now|today|yesterday|tomorrow)'");
 
-  static RowFilter of(String text, List<String> columns) {
+  static RowFilter of(List<String> conditions, List<String> columns) {
     Set<String> names =
-        TOKEN
-            .matcher(text)
-            .results()
+        tokens(conditions)
             .map(
                 token ->
                     token.group(1) != null
@@ -38,7 +39,7 @@ public record RowFilter(String text, List<Integer> inputs) {
                         : token.group(2) != null ? lower(token.group(2)) : "")
             .collect(Collectors.toSet());
     return new RowFilter(
-        text,
+        conditions,
         IntStream.range(0, columns.size())
             .filter(i -> names.contains(columns.get(i)))
             .boxed()
@@ -47,7 +48,7 @@ public record RowFilter(String text, List<Integer> inputs) {
 
   /** The line end closes a comment. */
   public String sql() {
-    return "(" + text + "\n)";
+    return conditions.stream().collect(joining("\n) and (", "((", "\n))"));
   }
 
   /** Why Postgres will not take it, or why it could judge one row differently at two times. */
@@ -70,9 +71,9 @@ public record RowFilter(String text, List<Integer> inputs) {
             session.savepoint(
                 () ->
                     session.lines(
-                        "explain select case when "
-                            + text
-                            + "\n then 1 end from (select "
+                        "explain select "
+                            + Sql.list(conditions, text -> "case when " + text + "\n then 1 end")
+                            + " from (select "
                             + row
                             + " offset 0) t where "
                             + sql()));
@@ -95,22 +96,26 @@ public record RowFilter(String text, List<Integer> inputs) {
   }
 
   private Optional<String> movingPart(Session session) {
-    return TOKEN
-        .matcher(text)
-        .results()
+    return tokens(conditions)
         .flatMap(
             token -> {
               String word = lower(token.group(2) == null ? token.group() : token.group(2));
+              // Only some forms of age are immutable.
               boolean moving =
                   MOVING.matcher(word).matches()
                       || (token.group(3) != null
-                          && session.test(
-                              "select bool_and(provolatile <> 'i') from pg_catalog.pg_proc where"
-                                  + " proname = ?",
-                              word));
+                          && (word.equals("age")
+                              || session.test(
+                                  "select bool_and(provolatile <> 'i') from pg_catalog.pg_proc"
+                                      + " where proname = ?",
+                                  word)));
               return moving ? Stream.of(word) : Stream.empty();
             })
         .findFirst();
+  }
+
+  private static Stream<MatchResult> tokens(List<String> conditions) {
+    return conditions.stream().flatMap(text -> TOKEN.matcher(text).results());
   }
 
   private static String lower(String word) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Decimals;
@@ -18,6 +19,8 @@ import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.type.BuiltinTypes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -139,8 +142,18 @@ public record SourceTable(
   public Key placeOf(Row row) {
     return new Key(
         orderColumns().stream()
-            .map(column -> requireNonNull(row.cell(columns().indexOf(column))))
+            .map(
+                column ->
+                    Optional.ofNullable(row.cell(columns().indexOf(column)))
+                        .orElseThrow(() -> new CompletionException(faultyKey())))
             .toList());
+  }
+
+  public SluiceException faultyKey() {
+    return SluiceException.fatal(
+        "its key is null in a row, or the same in two. Correct table."
+            + name()
+            + ".key, or the rows");
   }
 
   /** Whether some rows or columns are kept from Kafka. */

@@ -70,7 +70,7 @@ final class TableSettings {
         key,
         !declared.isEmpty(),
         mode == SyncSettings.Mode.INCREMENTAL ? cursor(kept) : null,
-        filter(settings.get(SyncSettings.FILTER, setFor), key),
+        filter(conditions(setFor), key),
         restricts(setFor) ? restriction : null,
         settings.get(SyncSettings.DECIMALS, name),
         generation,
@@ -118,8 +118,19 @@ final class TableSettings {
   }
 
   private boolean restricts(TableName setFor) {
-    return !settings.get(SyncSettings.COLUMNS_EXCLUDE, setFor).isEmpty()
-        || !settings.get(SyncSettings.FILTER, setFor).isEmpty();
+    return !exclusions(setFor).isEmpty() || !conditions(setFor).isEmpty();
+  }
+
+  private List<ColumnPattern> exclusions(TableName setFor) {
+    return settings.all(SyncSettings.COLUMNS_EXCLUDE, setFor).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private List<String> conditions(TableName setFor) {
+    return settings.all(SyncSettings.FILTER, setFor).stream()
+        .filter(text -> !text.isEmpty())
+        .toList();
   }
 
   private boolean namedByRestriction() {
@@ -139,7 +150,7 @@ final class TableSettings {
   private Map<String, List<Integer>> excluded(
       TableName setFor, Map<String, List<Integer>> earlier) {
     Map<String, List<Integer>> excluded = new TreeMap<>();
-    for (ColumnPattern pattern : settings.get(SyncSettings.COLUMNS_EXCLUDE, setFor)) {
+    for (ColumnPattern pattern : exclusions(setFor)) {
       Set<Integer> numbers = new TreeSet<>(earlier.getOrDefault(pattern.toString(), List.of()));
       table.columns().stream()
           .filter(
@@ -149,7 +160,9 @@ final class TableSettings {
           .forEach(column -> numbers.add(column.number()));
       if (!numbers.isEmpty()) {
         excluded.put(pattern.toString(), List.copyOf(numbers));
-      } else if (!pattern.wildcard() && namesTable(SyncSettings.COLUMNS_EXCLUDE, setFor)) {
+      } else if (!pattern.wildcard()
+          && namesTable(SyncSettings.COLUMNS_EXCLUDE, setFor)
+          && settings.get(SyncSettings.COLUMNS_EXCLUDE, setFor).contains(pattern)) {
         reportMissing(SyncSettings.COLUMNS_EXCLUDE, pattern);
       }
     }
@@ -211,11 +224,11 @@ final class TableSettings {
     return new Cursor(column, kind, lookback);
   }
 
-  private @Nullable RowFilter filter(String text, List<Integer> key) {
-    if (text.isEmpty()) {
+  private @Nullable RowFilter filter(List<String> conditions, List<Integer> key) {
+    if (conditions.isEmpty()) {
       return null;
     }
-    RowFilter filter = RowFilter.of(text, table.columnNames());
+    RowFilter filter = RowFilter.of(conditions, table.columnNames());
     if (key.isEmpty() && !Collections.disjoint(filter.inputs(), computed)) {
       report(
           SyncSettings.FILTER,

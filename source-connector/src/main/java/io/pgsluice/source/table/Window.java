@@ -7,5 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param low null for no limit
  * @param sinceXid what older transactions wrote has been read
+ * @param serverStart when the server that gave that id was started, in seconds. After a restore or
+ *     a failover ids come again
  */
-public record Window(@Nullable String low, long sinceXid) {}
+public record Window(@Nullable String low, long sinceXid, long serverStart) {}

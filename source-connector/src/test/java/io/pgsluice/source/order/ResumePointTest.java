@@ -44,7 +44,7 @@ class ResumePointTest {
                 [{"table":{"schema":"public","name":"t"},"topic":"p.public.t","fingerprint":{"shape":"s","file":3,"columns":"c"},"generation":2,"status":"UNREAD",
                   "read":{"id":"r_1","lastStep":{"run":"r","number":4},"after":["5"],"rangesDone":false,"queue":[["6"]],
                   "sync":{"kind":"CDC","id":"","startedMillis":0,"sinceMillis":0},"outcome":{"slotMillis":3,"startedMillis":4}},
-                "synced":{"slotMillis":1,"startedMillis":2,"cursor":{"window":{"low":"7","sinceXid":8},"candidate":{"mark":"9","open":["3/4"]}}},
+                "synced":{"slotMillis":1,"startedMillis":2,"cursor":{"window":{"low":"7","sinceXid":8,"serverStart":6},"candidate":{"mark":"9","open":["3/4"]}}},
                 "restriction":{"oid":5,"setFor":{"schema":"public","name":"old"},"columns":{"secret":[2]}},"paused":true,"unannounced":true}]\
                 """));
 
@@ -74,7 +74,8 @@ class ResumePointTest {
                             1,
                             2,
                             new CursorState(
-                                new Window("7", 8), new CursorState.Candidate("9", Set.of("3/4")))),
+                                new Window("7", 8, 6),
+                                new CursorState.Candidate("9", Set.of("3/4")))),
                         new Restriction(
                             5, new TableName("public", "old"), Map.of("secret", List.of(2))),
                         true,

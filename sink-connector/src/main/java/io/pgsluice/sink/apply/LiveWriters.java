@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Picks the writer for a live table. */
-public final class Writers {
-  private Writers() {}
+public final class LiveWriters {
+  private LiveWriters() {}
 
   /** Unless it is {@code whole}, the table lacks the rows from before its first change. */
   public static TableWriter of(
