@@ -16,11 +16,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Manages connectors on a Connect cluster. */
 public final class ConnectClient {
   private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** A worker answers 409 for as long as its cluster rebalances. */
+  private static final int REBALANCE_RETRIES = 300;
 
   /** The worker refused a request, or could not be reached. */
   public static final class Failure extends RuntimeException {
@@ -150,6 +154,12 @@ public final class ConnectClient {
                       : HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body)))
               .build();
       HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
+      for (int left = REBALANCE_RETRIES;
+          left > 0 && response.statusCode() == 409 && !response.body().contains("already exists");
+          left--) {
+        TimeUnit.MILLISECONDS.sleep(100);
+        response = http.send(request, HttpResponse.BodyHandlers.ofString());
+      }
       if (response.statusCode() >= 300) {
         throw new Failure(
             method + " " + path + " gave " + response.statusCode() + ": " + response.body());

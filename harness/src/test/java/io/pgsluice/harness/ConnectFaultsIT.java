@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Workers and brokers that stop, and connectors that are paused, stopped or doubled. */
+@Isolated
 class ConnectFaultsIT {
   private static final Worker WORKER = TestStack.STACK.kafka().worker();
 

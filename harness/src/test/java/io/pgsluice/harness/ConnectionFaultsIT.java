@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Connections that hang, end or time out, and sessions that are in the way. */
+@Isolated
 class ConnectionFaultsIT {
   private static final String LONG_TABLE =
       "create table items (id int primary key, v text); insert into items select g, md5(g::text)"

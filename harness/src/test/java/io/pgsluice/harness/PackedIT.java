@@ -8,8 +8,10 @@ import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.model.Json;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** What is particular to packed records. */
+@Isolated
 class PackedIT {
   @Test
   void valueOf50MiBPassesABrokerWithDefaultLimits() {

@@ -17,8 +17,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Once and Whole while tables are read under writes, with 3 sink tasks on 6 partitions. */
+@Isolated
 class ReadUnderWritesIT {
   private static final int ROWS = 40_000;
   private static final String TABLES =

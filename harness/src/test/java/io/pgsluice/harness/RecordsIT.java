@@ -8,8 +8,10 @@ import io.pgsluice.model.Json;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** What a plain consumer of the topics sees. */
+@Isolated
 class RecordsIT {
   private static final String NOTES =
       """

@@ -10,10 +10,12 @@ import io.pgsluice.postgres.Session;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Servers that stop, go back in time, or are replaced. */
+@Isolated
 class ServerFaultsIT {
   @Test
   void fastRestartOfTheSourceIsNotHeldUpEvenByAPausedConnector() {

@@ -9,8 +9,10 @@ import io.pgsluice.postgres.Session;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The slot, the publication, and Harmless. */
+@Isolated
 class SourceIT {
   private static final String ITEMS =
       "create table items (id int primary key, v text); insert into items values (1, 'a'), (2,"

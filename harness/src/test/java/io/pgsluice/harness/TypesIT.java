@@ -8,10 +8,12 @@ import io.pgsluice.postgres.Sql;
 import io.pgsluice.wire.Conversion;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Exact: generated values of every built-in type, through the read and through the log. */
+@Isolated
 class TypesIT {
   private static final long SEED = Long.getLong("seed", 20_270_101);
   private static final String STOCK = "org.apache.kafka.connect.json.JsonConverter";

@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** What a user is told on POSTing a configuration. */
+@Isolated
 class ValidationIT {
   private static final Pattern STATEMENT =
       Pattern.compile("(GRANT|ALTER ROLE|ALTER TABLE|CREATE PUBLICATION) [^;]*;");

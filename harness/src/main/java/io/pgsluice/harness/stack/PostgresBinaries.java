@@ -38,7 +38,10 @@ final class PostgresBinaries {
             .map(Path::of);
     Optional<Path> installed =
         Stream.concat(onPath, debian).filter(PostgresBinaries::hasServer).findFirst();
-    return chosen().isEmpty() && installed.isPresent() ? installed.get() : embedded(scratch);
+    // Only some of the programs may be linked from a folder on the path.
+    return chosen().isEmpty() && installed.isPresent()
+        ? installed.get().resolve("initdb").toRealPath().resolveSibling("")
+        : embedded(scratch);
   }
 
   private static boolean hasServer(Path folder) {

@@ -5,6 +5,7 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Server;
@@ -106,7 +107,11 @@ record StartingPoint(SourceConfig config, Session session, Session replication) 
     Lsn position =
         found
             .filter(slot -> !slot.lost())
-            .map(slot -> slot.skipLogBefore(session, config.publication()))
+            .map(
+                slot ->
+                    config.settings().anywhere(SyncSettings.READ_FIRST, false)
+                        ? slot.confirmed()
+                        : slot.skipLogBefore(session, config.publication()))
             .orElseGet(
                 () -> {
                   LOG.info("Creating slot {}", config.slot());
