@@ -40,7 +40,11 @@ public final class Row {
 
   /** Takes ownership of the set. */
   public static Row of(@Nullable String[] cells, BitSet unchanged) {
-    RowBuilder row = new RowBuilder(16 * cells.length);
+    int length = 0;
+    for (String cell : cells) {
+      length += cell == null ? 3 : cell.length() + 1;
+    }
+    RowBuilder row = new RowBuilder(length);
     for (String cell : cells) {
       row.add(cell);
     }

@@ -24,7 +24,13 @@ final class Modes {
   private Modes() {}
 
   static void race(Track track, Sluice sluice, Scenario sales, Consumer<Timing> out) {
-    for (Mode mode : ALL) {
+    race(track, sluice, sales, ALL.subList(0, 2), warmUp -> {});
+    race(track, sluice, sales, ALL, out);
+  }
+
+  private static void race(
+      Track track, Sluice sluice, Scenario sales, List<Mode> modes, Consumer<Timing> out) {
+    for (Mode mode : modes) {
       track.on(
           sluice,
           sales,

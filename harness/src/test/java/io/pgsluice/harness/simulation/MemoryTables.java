@@ -1,5 +1,6 @@
 package io.pgsluice.harness.simulation;
 
+import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.Sync;
 import io.pgsluice.failure.SqlFailures;
 import io.pgsluice.model.Key;
@@ -54,8 +55,8 @@ record MemoryTables(TargetState target) implements TargetTables {
   public void hurry() {}
 
   @Override
-  public TableName createShadow(TableDefinition definition, String read) {
-    TableName name = new TableName("shadow", read);
+  public TableName createShadow(TableDefinition definition, ReadStep first) {
+    TableName name = new TableName("shadow", first.read());
     target.tables.put(name, new TargetRows());
     return name;
   }

@@ -1,20 +1,47 @@
 package io.pgsluice.sink.apply;
 
 import io.pgsluice.model.TableDefinition;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
 import io.pgsluice.sink.layout.TargetTable;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The differences from an appended table. It stands for each key's last row since the last
  * truncation, or without a key, for the copies of each row that were added and not deleted since
  * then.
  *
- * @param sequence that of every row that it gets now; null to let them keep their own
+ * @param sequence that of every row that it gets now
  */
-record History(TargetTable shadow, TargetTable target, @Nullable Long sequence)
-    implements Differences {
+record History(TargetTable shadow, TargetTable target, long sequence) implements Differences {
+  /** With this column a shadow can become an appended table as it is. */
+  static final String READ_ID =
+      "_sluice_id text generated always as ('read:' || _sluice_seq::text) stored";
+
+  /** Makes a shadow that has been renamed an appended table. */
+  static void adopt(Session session, TargetTable table, boolean indexed) {
+    String alter = "alter table " + table.sql() + " ";
+    session.execute(
+        alter
+            + "add if not exists "
+            + READ_ID
+            + ", add _sluice_op text default 'r', reset (fillfactor); "
+            + alter
+            + "alter _sluice_id drop expression, alter _sluice_op drop default");
+    session
+        .texts(
+            "select conname from pg_constraint where conrelid = ?::regclass and contype = 'p'",
+            table.sql())
+        .forEach(key -> session.execute(alter + "drop constraint " + Sql.name(key)));
+    table
+        .definition()
+        .key()
+        .forEach(i -> session.execute(alter + "alter " + table.column(i) + " drop not null"));
+    if (table.definition().keyed() || !indexed) {
+      session.execute(table.indexSql());
+    }
+  }
+
   /** Selects a key's last row among those that meet the condition. */
   static String latestSql(TargetTable table, String key, String condition) {
     return "select * from "
@@ -113,7 +140,7 @@ record History(TargetTable shadow, TargetTable target, @Nullable Long sequence)
         + " ("
         + String.join(", ", target.allColumns())
         + ") select "
-        + Objects.toString(sequence, "_sluice_seq")
+        + sequence
         + ", false, 'read:' || _sluice_seq, 'r', "
         + String.join(", ", cells.subList(2, cells.size()))
         + " from ("

@@ -2,6 +2,7 @@ package io.pgsluice.sink.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.Sync;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Digest;
@@ -44,14 +45,17 @@ public final class Placement {
   }
 
   /** Creates a read's shadow in the table's own schema, whose default privileges it then has. */
-  public TableName createShadow(TableDefinition definition, String read) {
+  public TableName createShadow(TableDefinition definition, ReadStep first) {
     TableName name =
         new TableName(
             names.table(definition.table()).schema(),
-            "_sluice_read_" + Digest.of(states.sink() + "/" + read, 16));
+            "_sluice_read_" + Digest.of(states.sink() + "/" + first.read(), 16));
     Schemas.ensure(session, name.schema());
     Shadow.drop(session, name);
     session.execute(TargetTable.shadow(name, definition).createSql(session));
+    if (Writing.of(config, definition, first.sync()).appends()) {
+      session.execute("alter table " + Sql.name(name) + " add " + History.READ_ID);
+    }
     return name;
   }
 
@@ -86,21 +90,19 @@ public final class Placement {
       }
       return state.withReason(problem.get());
     }
-    Planner.withScans(session, shadow::settle);
+    boolean becomesHistory = existing.isEmpty() && target.appended();
+    Planner.withScans(session, becomesHistory ? shadow::settleRows : shadow::settle);
     if (existing.isPresent()) {
       existing.get().extend();
       reconcile(shadow.table(), target, writing, sync.whole(), sequence);
-    } else if (target.appended()) {
-      session.execute(
-          target.createSql(session)
-              + "; "
-              + new History(shadow.table(), target, null).insertSql("table " + shadow.table().sql())
-              + "; "
-              + target.indexSql());
+      Shadow.drop(session, shadow.table().name());
+    } else if (becomesHistory) {
+      rename(shadow.table(), target);
+      History.adopt(session, target, shadow.indexed());
     } else {
+      session.execute("alter table " + shadow.table().sql() + " drop if exists " + TargetTable.ID);
       rename(shadow.table(), target);
     }
-    Shadow.drop(session, shadow.table().name());
     Sync earlier = state.live() == null ? null : state.live().sync();
     return state.placed(
         new TableState.Live(

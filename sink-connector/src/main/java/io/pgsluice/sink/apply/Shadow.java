@@ -92,6 +92,11 @@ public final class Shadow implements ShadowWriter {
 
   /** Leaves it holding exactly the source's rows, indexed. */
   void settle() {
+    settleRows();
+    index();
+  }
+
+  void settleRows() {
     flush();
     if (!table.definition().keyed()) {
       session.execute(
@@ -105,6 +110,5 @@ public final class Shadow implements ShadowWriter {
           """
               .formatted(table.sql()));
     }
-    index();
   }
 }

@@ -75,7 +75,7 @@ record Announcements(Target target, OpenTable open) {
       open.state =
           (step.sync().increment() ? open.state : open.state.withReason(null))
               .withLoading(
-                  Loading.begin(step, target.tables().createShadow(definition.get(), step.read())));
+                  Loading.begin(step, target.tables().createShadow(definition.get(), step)));
       return true;
     }
     if (step.last() && (open.state.loading() == null || open.state.loading().finished() == null)) {

@@ -1,5 +1,6 @@
 package io.pgsluice.sink.epoch;
 
+import io.pgsluice.control.ReadStep;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.apply.ForeignWriter;
@@ -19,7 +20,7 @@ public interface TargetTables {
   ForeignWriter foreignWriter(
       TableState state, Function<String, TableDefinition> definitions, Predicate<String> inOrder);
 
-  TableName createShadow(TableDefinition definition, String read);
+  TableName createShadow(TableDefinition definition, ReadStep first);
 
   ShadowWriter shadow(Loading loading, TableDefinition definition);
 

@@ -22,7 +22,12 @@ final class ForeignFields {
   static void forEach(@Nullable Schema schema, Object container, Visitor visitor) {
     if (container instanceof Struct struct) {
       for (Field field : struct.schema().fields()) {
-        visitor.field(field.name(), field.schema(), struct.getWithoutDefault(field.name()));
+        visitor.field(
+            field.name(),
+            field.schema(),
+            field.schema().defaultValue() == null
+                ? struct.get(field)
+                : struct.getWithoutDefault(field.name()));
       }
     } else {
       ((Map<?, ?>) container)

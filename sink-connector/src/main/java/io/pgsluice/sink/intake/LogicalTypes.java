@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,7 @@ final class LogicalTypes {
   private static final ValueCodec TIME = new ValueCodec(ValueType.TIME, 0, 0);
   private static final ValueCodec TIMESTAMP = new ValueCodec(ValueType.TIMESTAMP, 0, 0);
   private static final ValueCodec TIMESTAMPTZ = new ValueCodec(ValueType.TIMESTAMPTZ, 0, 0);
-  private static final Pattern BELOW_MICROS = Pattern.compile("\\.\\d{6}0*[1-9]");
+
   private static final Map<String, Logical> BY_NAME = new HashMap<>();
 
   static {
@@ -135,11 +134,17 @@ final class LogicalTypes {
             : OffsetDateTime.parse(iso).toInstant().toString());
   }
 
-  private static String inMicros(Object iso) {
-    if (BELOW_MICROS.matcher((String) iso).find()) {
-      throw tooFine();
+  private static String inMicros(Object value) {
+    String iso = (String) value;
+    int point = iso.indexOf('.');
+    for (int at = point + 1;
+        point >= 0 && at < iso.length() && Character.isDigit(iso.charAt(at));
+        at++) {
+      if (at - point > 6 && iso.charAt(at) != '0') {
+        throw tooFine();
+      }
     }
-    return (String) iso;
+    return iso;
   }
 
   private static long micros(long nanos) {

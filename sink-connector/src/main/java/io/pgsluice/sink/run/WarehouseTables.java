@@ -2,6 +2,7 @@ package io.pgsluice.sink.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.control.ReadStep;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
@@ -54,8 +55,8 @@ record WarehouseTables(
   }
 
   @Override
-  public TableName createShadow(TableDefinition definition, String read) {
-    return placement.createShadow(definition, read);
+  public TableName createShadow(TableDefinition definition, ReadStep first) {
+    return placement.createShadow(definition, first);
   }
 
   @Override

@@ -88,7 +88,7 @@ public final class Load {
   }
 
   public void addDefinition(TableDefinition definition) {
-    definitions.put(definition.id(), definition);
+    definitions.putIfAbsent(definition.id(), definition);
   }
 
   public void addReport(SourceReport report) {
