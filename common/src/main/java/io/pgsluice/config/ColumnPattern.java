@@ -24,7 +24,12 @@ public final class ColumnPattern {
     return NameSyntax.items(text).map(item -> new ColumnPattern(item.strip())).toList();
   }
 
-  public boolean matches(String column) {
+  /** To be safe, an unquoted name leaves out a column in any letter case. */
+  public boolean excludes(String column) {
+    return matches(column) || text.equalsIgnoreCase(column);
+  }
+
+  private boolean matches(String column) {
     return names.matcher(column).matches();
   }
 

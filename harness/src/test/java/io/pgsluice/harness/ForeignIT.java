@@ -80,19 +80,20 @@ class ForeignIT {
       Topic.writeLines(
           replication.name() + ".docs",
           """
-          |{"op":"t","source":{},"before":null,"after":null}
-          {"id":1}|{"op":"c","source":{},"after":{"id":1,"tags":["a \\"b\\"",null],"blob":"AQ=="}}
-          {"id":1}|{"op":"u","source":{},"after":{"id":1,"tags":["a \\"b\\"",null],"blob":"X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=="}}
+          |{"op":"t","source":{"connector":"postgresql","ts_ms":1},"before":null,"after":null}
+          {"id":1}|{"op":"c","source":{"connector":"postgresql","ts_ms":1},"after":{"id":1,"tags":["a \\"b\\"",null],"blob":"AQ=="}}
+          {"id":1}|{"op":"u","source":{"connector":"postgresql","ts_ms":1},"after":{"id":1,"tags":["a \\"b\\"",null],"blob":"X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=="}}
           """);
       Topic.writeLines(
           replication.name() + ".events",
           """
-          {"tenant":null,"op":"key"}|{"op":"m","source":"web","message":"hi"}
+          {"tenant":null,"op":"key"}|{"op":"m","source":{"app":"web"},"message":"hi"}
           """);
       replication.startSink();
       TestStack.awaitRows(
           replication, "select id, tags = array['a \"b\"', null], blob from docs", "(1,t,AQ==)");
-      TestStack.awaitRows(replication, "select op, source, message from events", "(m,web,hi)");
+      TestStack.awaitRows(
+          replication, "select op, source ->> 'app', message from events", "(m,web,hi)");
     }
   }
 

@@ -11,8 +11,10 @@ class ModeValidationIT {
   void eachProblemIsNamedOnItsSetting() {
     try (Replication replication =
         TestStack.replication(
-            "create table t (id int primary key, changed_at timestamptz, flag boolean, name text);"
-                + " create view v as table t")) {
+            "create table p (id int primary key, pin text) partition by hash (id); create table p1"
+                + " partition of p for values with (modulus 1, remainder 0);create table t (id int"
+                + " primary key, changed_at timestamptz, flag boolean, name text); create view v as"
+                + " table t")) {
       String cases =
           """
           sync=incremental | cursor | has no cursor
@@ -39,6 +41,9 @@ class ModeValidationIT {
           table.t.filter=nr = 1 | table.t.filter | does not exist
           table.t.filter=name | table.t.filter | must be type boolean
           table.t.filter=changed_at > NOW() | table.t.filter | uses now
+          table.pubilc.*.columns.exclude=name | table.pubilc.*.columns.exclude | No selected table
+          table.*.columns.exclude=nmae | table.*.columns.exclude | Did you mean name?
+          sync=full_refresh, tables=p*,p1, table.p.columns.exclude=pin | tables | would send what is left out
           paused=maybe | paused | Use true or false
           """;
       for (String line : cases.lines().toList()) {
@@ -52,9 +57,9 @@ class ModeValidationIT {
                 problems -> assertThat(problems).anyMatch(problem -> problem.contains(parts[2])));
       }
       replication.sinkConfig().remove("topics.regex");
-      replication.setSink("topics=clicks\nwrite.mode=overwrite");
+      replication.setSink("topics=clicks\nwrite.mode=overwrite\ntable.clikcs.key=id");
       assertThat(TestStack.connect().validate(replication.sinkConfig()))
-          .containsOnlyKeys("write.mode");
+          .containsOnlyKeys("write.mode", "table.clikcs.key");
     }
   }
 }

@@ -110,6 +110,7 @@ record History(TargetTable shadow, TargetTable target, long sequence) implements
         + ") t";
   }
 
+  /** By the rows' text, since one that only seems to differ would be appended twice. */
   @Override
   public String missingSql() {
     return target.definition().keyed()
@@ -118,9 +119,10 @@ record History(TargetTable shadow, TargetTable target, long sequence) implements
             + " s left join lateral ("
             + latestSql(target, shadow.key("s."), sinceTruncation())
             + ") t on true where t._sluice_deleted is not false or "
-            + target.rowText("t.")
-            + " <> "
-            + shadow.rowText("s.")
+            + target.row("t.")
+            + "::text <> "
+            + shadow.row("s.")
+            + "::text"
         : "select s.* from (select _sluice_hash from "
             + shadow.sql()
             + " group by 1) h left join lateral ("

@@ -28,6 +28,7 @@ record Versions(TargetTable shadow, TargetTable target, Writing writing, long se
         + (overwrites ? "; delete from " + target.sql() + " where _sluice_deleted" : "");
   }
 
+  /** By the rows' bytes, since not every type has equality, and some that do ignore differences. */
   @Override
   public String missingSql() {
     return target.definition().keyed()
@@ -37,11 +38,11 @@ record Versions(TargetTable shadow, TargetTable target, Writing writing, long se
             + target.sql()
             + " t where "
             + sameKey()
-            + " and not t._sluice_deleted and "
-            + target.rowText("t.")
-            + " = "
-            + shadow.rowText("s.")
-            + ")"
+            + " and not t._sluice_deleted and record_image_eq("
+            + target.row("t.")
+            + ", "
+            + shadow.row("s.")
+            + "))"
         : surplus(shadow, target);
   }
 

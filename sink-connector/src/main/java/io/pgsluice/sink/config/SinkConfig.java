@@ -165,6 +165,22 @@ public final class SinkConfig {
     Set<String> topics = listedTopics(settings);
     if (!topics.isEmpty()
         && topics.stream().noneMatch(topic -> ControlRecords.prefix(topic).isPresent())) {
+      // A transform can rename a topic.
+      if (settings.connect("transforms").isEmpty()) {
+        settings.overrides().stream()
+            .filter(
+                override ->
+                    topics.stream()
+                        .map(SinkConfig::foreignTable)
+                        .noneMatch(override.tables()::matches))
+            .forEach(
+                override ->
+                    problems.add(
+                        override.key(),
+                        "It names none of topics. Write table.\"<topic>\"."
+                            + override.setting().name()
+                            + ", or add the control topic of pgsluice's source"));
+      }
       for (String topic : topics) {
         TableName table = foreignTable(topic);
         if (settings.get(WRITE_MODE, table).equals(Optional.of(WriteMode.OVERWRITE))) {

@@ -34,7 +34,11 @@ record Announcements(Target target, OpenTable open) {
       case PAUSED -> open.state = open.state.withHold(notice.reason());
       case FAILED -> {
         target.books().syncs().failed(open.state.source(), barrier.asOfMillis(), notice.reason());
-        open.state = open.state.withHold(notice.reason());
+        open.state =
+            (open.state.live() == null && open.state.loading() == null
+                    ? open.state.withReason(null)
+                    : open.state)
+                .withHold(notice.reason());
       }
     }
   }

@@ -54,11 +54,7 @@ final class ForeignDecoder {
       return record.key() == null ? Optional.empty() : tombstone(record);
     }
     requireFields(value, "value");
-    if (!(Fields.get(value, "op") instanceof String code
-        && ForeignFields.hasFields(Fields.get(value, "source"))
-        && (Fields.has(value, "before")
-            || Fields.has(value, "after")
-            || Fields.has(value, "message")))) {
+    if (!(Fields.get(value, "op") instanceof String code && envelope(value))) {
       ForeignRole role =
           role(record) == ForeignRole.NEW_KEY ? ForeignRole.NEW_KEY : ForeignRole.PLAIN;
       Change change = change(record, Op.CREATE, null, value, role, !appends);
@@ -89,6 +85,12 @@ final class ForeignDecoder {
                 op == Op.DELETE ? null : after,
                 role(record),
                 true));
+  }
+
+  /** An application's own events can have an op, a before and an after too. */
+  private static boolean envelope(Object value) {
+    Object source = Fields.get(value, "source");
+    return source != null && Fields.has(source, "connector") && Fields.has(source, "ts_ms");
   }
 
   private Optional<Change> tombstone(SinkRecord record) {
@@ -221,7 +223,9 @@ final class ForeignDecoder {
     try {
       return JsonValues.readExactly(key);
     } catch (SluiceException e) {
-      throw new Misfit("its key is not JSON. Set key.converter to the one that wrote it");
+      throw new Misfit(
+          "its key is not JSON. Set key.converter to the one that wrote it, such as"
+              + " org.apache.kafka.connect.storage.StringConverter");
     }
   }
 
@@ -232,7 +236,8 @@ final class ForeignDecoder {
     }
     if (value instanceof Map<?, ?> map
         && map.size() == 2
-        && map.containsKey("schema")
+        && map.get("schema") instanceof Map<?, ?> schema
+        && schema.containsKey("type")
         && map.containsKey("payload")) {
       throw new Misfit(
           "its "

@@ -65,9 +65,9 @@ public record TargetTable(
     return !definition.keyed() && !definition.foreign();
   }
 
-  /** The row as text, since not every type has equality, and some that do ignore differences. */
-  public String rowText(String qualifier) {
-    return "row(" + Sql.list(columns.size(), i -> qualifier + column(i)) + ")::text";
+  /** A row of the definition's columns, each after the qualifier. */
+  public String row(String qualifier) {
+    return "row(" + Sql.list(columns.size(), i -> qualifier + column(i)) + ")";
   }
 
   /** The key's columns, each after the qualifier. */

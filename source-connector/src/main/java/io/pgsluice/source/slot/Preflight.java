@@ -1,6 +1,7 @@
 package io.pgsluice.source.slot;
 
 import io.pgsluice.catalog.Catalog;
+import io.pgsluice.config.ColumnPattern;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Spelling;
@@ -9,6 +10,7 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Topics;
@@ -166,12 +168,46 @@ public final class Preflight {
     }
   }
 
+  /** A wildcard that finds nothing would let through what it is meant to keep out. */
+  private void misspeltRestriction(Settings.ForTables override, List<SourceTable> selected) {
+    if (selected.isEmpty()
+        || !override.tables().wildcard()
+        || !List.of(SyncSettings.COLUMNS_EXCLUDE, SyncSettings.FILTER)
+            .contains(override.setting())) {
+      return;
+    }
+    List<String> columns =
+        selected.stream()
+            .filter(table -> override.tables().matches(table.name()))
+            .flatMap(table -> table.catalog().columnNames().stream())
+            .toList();
+    if (columns.isEmpty()) {
+      problems.add(
+          override.key(), "No selected table matches " + override.tables() + ". Correct it");
+    } else if (override.value() instanceof List<?> patterns) {
+      patterns.stream()
+          .map(ColumnPattern.class::cast)
+          .filter(pattern -> !pattern.wildcard() && columns.stream().noneMatch(pattern::excludes))
+          .forEach(
+              pattern ->
+                  problems.add(
+                      override.key(),
+                      "No table has a column "
+                          + pattern
+                          + ". Correct it, or write "
+                          + pattern
+                          + "* for columns that are yet to come."
+                          + Spelling.suggestion(pattern.toString(), columns)));
+    }
+  }
+
   private void tables() {
     Optional<Publication> existing = Publication.find(session, config.publication());
     List<SourceTable> selected =
         new Publisher(
                 config, new Selector(config, new Topics(config.prefix(), Map.of()), List.of()))
             .selected(session, existing.orElseGet(() -> Publication.planned(config.publication())));
+    config.settings().overrides().forEach(override -> misspeltRestriction(override, selected));
     List<SourceTable> tables = selected.stream().filter(SourceTable::followsLog).toList();
     boolean mayCreate =
         !session.standby()

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.pgsluice.catalog.Catalog;
 import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.SourceConfig;
@@ -101,6 +102,28 @@ public final class Publisher {
           checks.judge(
               selector.select(table, session.majorVersion(), entry == null ? 0 : entry.id())));
     }
+    Map<Long, TableName> restrictedParents = new HashMap<>();
+    tables.stream()
+        .filter(SourceTable::restricted)
+        .forEach(
+            table ->
+                table
+                    .catalog()
+                    .leaves()
+                    .forEach(leaf -> restrictedParents.put(leaf.oid(), table.name())));
+    tables.replaceAll(
+        table ->
+            table.restricted() || !restrictedParents.containsKey(table.catalog().oid())
+                ? table
+                : table.with(
+                    List.of(
+                        new Finding(
+                            SourceConfig.TABLES.name(),
+                            table.name()
+                                + " would send what is left out of "
+                                + restrictedParents.get(table.catalog().oid())
+                                + ". Take it out of tables, or give it the same filter and"
+                                + " columns.exclude."))));
     return tables;
   }
 

@@ -153,10 +153,7 @@ final class TableSettings {
     for (ColumnPattern pattern : exclusions(setFor)) {
       Set<Integer> numbers = new TreeSet<>(earlier.getOrDefault(pattern.toString(), List.of()));
       table.columns().stream()
-          .filter(
-              column ->
-                  pattern.matches(column.name())
-                      || pattern.toString().equalsIgnoreCase(column.name()))
+          .filter(column -> pattern.excludes(column.name()))
           .forEach(column -> numbers.add(column.number()));
       if (!numbers.isEmpty()) {
         excluded.put(pattern.toString(), List.copyOf(numbers));
@@ -174,7 +171,7 @@ final class TableSettings {
     if (!Collections.disjoint(key, computed)) {
       return List.of();
     }
-    if (mode == SyncSettings.Mode.CDC && !kept.containsAll(key)) {
+    if (mode != SyncSettings.Mode.FULL_REFRESH && !kept.containsAll(key)) {
       report(
           SyncSettings.COLUMNS_EXCLUDE,
           "Changes of "
