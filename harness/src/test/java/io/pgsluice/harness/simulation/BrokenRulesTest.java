@@ -172,13 +172,7 @@ class BrokenRulesTest {
             "CursorState",
             "&& Collections.disjoint(candidate.open(), survey.open())",
             "",
-            MIXED + 331),
-        new Breach(
-            "a lost increment stops its table",
-            "Announcements",
-            "had.startedMillis() >= step.sync().sinceMillis()",
-            "true",
-            MIXED),
+            MIXED + 524),
         new Breach(
             "an increment takes no row away", "Sync", "&& kind != Kind.INCREMENT", "", MIXED),
         new Breach(
@@ -199,6 +193,12 @@ class BrokenRulesTest {
             "if (first.standby())",
             "if (false)",
             MIXED),
+        new Breach(
+            "an increment replaces no lost record",
+            "Readiness",
+            "&& read.sync().whole()",
+            "",
+            MIXED + 319),
         new Breach(
             "a foreign epoch moves its markers",
             "ForeignEpochs",

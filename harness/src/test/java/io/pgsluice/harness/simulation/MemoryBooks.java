@@ -99,7 +99,7 @@ final class MemoryBooks implements Books {
     return target.stage.stream()
         .filter(staged -> staged.segment().equals(segment))
         .findAny()
-        .orElseThrow()
+        .orElseThrow(() -> SluiceException.retriable("A partition is being staged again"))
         .payload();
   }
 

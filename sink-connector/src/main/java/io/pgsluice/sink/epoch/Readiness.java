@@ -97,7 +97,10 @@ final class Readiness {
     }
   }
 
-  /** Where a read of the topic's table begins that is staged whole, and is later in the log too. */
+  /**
+   * Where a read of all of the topic's table begins that is staged to its end, and is later in the
+   * log too.
+   */
   private Optional<Long> laterRead(
       Books books, StagedBarrier first, String topic, Map<Partition, Long> progress) {
     Map<String, Long> begun = new HashMap<>();
@@ -111,7 +114,7 @@ final class Readiness {
         boolean later =
             !barrier.history().equals(first.barrier().history())
                 || !barrier.from().before(first.barrier().to());
-        step.filter(read -> later && read.previous() == null)
+        step.filter(read -> later && read.previous() == null && read.sync().whole())
             .ifPresent(read -> begun.put(read.read(), staged.offset()));
         if (missing(staged, progress).anyMatch(span -> span.topic().equals(topic))) {
           begun.clear();

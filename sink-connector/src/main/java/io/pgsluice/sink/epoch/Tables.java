@@ -54,12 +54,13 @@ record Tables(SinkConfig config, Target target) {
                     batch.run(), batch, (one, other) -> one.atOrBefore(other) ? other : one));
     target.tables().hurry();
     try {
+      TableState free = state.withHold(Target.LOCKED.equals(state.hold()) ? null : state.hold());
+      // A lock must also undo what stopping the table did before it.
       save(
           state,
-          applyOrStop(
-                  state.withHold(Target.LOCKED.equals(state.hold()) ? null : state.hold()),
-                  shares,
-                  end)
+          target
+              .tables()
+              .attempt(() -> applyOrStop(free, shares, end))
               .aheadAt(List.copyOf(ahead.values())));
       return true;
     } catch (SluiceException e) {
