@@ -95,6 +95,12 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <!-- The stack's JVMs live too briefly to repay an optimizing compiler. -->
+            <JAVA_TOOL_OPTIONS>-XX:TieredStopAtLevel=1</JAVA_TOOL_OPTIONS>
+          </environmentVariables>
+        </configuration>
         <executions>
           <execution>
             <goals>

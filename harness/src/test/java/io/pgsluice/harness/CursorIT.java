@@ -11,6 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 /** Incremental syncs, by a role that has nothing but SELECT. */
@@ -186,6 +189,38 @@ class CursorIT {
       replication.start();
       TestStack.awaitRows(
           replication, "select id from items where not _sluice_deleted", "(1)", "(2)", "(3)");
+      replication.setSource("table.items.read.generation=1");
+      replication.start();
+      replication.awaitEqual();
+    }
+  }
+
+  @Test
+  void syncThatKafkaLostStopsItsTableUntilANewRead() throws Exception {
+    try (Replication replication =
+            incremental(
+                "create table items (id int primary key, changed_at serial); insert into items"
+                    + " values (1)");
+        Admin admin = TestStack.STACK.kafka().admin()) {
+      replication.start();
+      replication.awaitEqual();
+      TestStack.stop(replication.sinkName());
+      for (int id : List.of(2, 3)) {
+        replication.source().execute("insert into items values (" + id + ")");
+        replication.eventually(
+            () ->
+                assertThat(Topic.values(replication.name() + ".public.items"))
+                    .anyMatch(value -> value.at("/after/id").asInt() == id));
+      }
+      admin
+          .deleteRecords(
+              Map.of(
+                  new TopicPartition(replication.name() + ".control", 0),
+                  RecordsToDelete.beforeOffset(-1)))
+          .all()
+          .get();
+      TestStack.connect().resume(replication.sinkName());
+      TestStack.awaitReason(replication, "items", "never arrived");
       replication.setSource("table.items.read.generation=1");
       replication.start();
       replication.awaitEqual();

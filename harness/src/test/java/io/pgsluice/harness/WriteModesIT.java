@@ -1,9 +1,18 @@
 package io.pgsluice.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 /** Appended tables, modes that do not go together, and the scope of a commit. */
@@ -111,6 +120,40 @@ class WriteModesIT {
           replication,
           "select distinct state, reason from pgsluice._sluice_tables",
           "(streaming,)");
+    }
+  }
+
+  /** The group's offsets are put back to where a kill before Connect's commit leaves them. */
+  @Test
+  void appendedRecordsLandOnceThoughConnectNeverCommittedThem() throws Exception {
+    try (Replication replication = TestStack.replication(Items.TABLES);
+        Admin admin = TestStack.STACK.kafka().admin()) {
+      String clicks = replication.name() + ".clicks";
+      replication.setSink("write.mode=append");
+      replication.start();
+      replication.awaitEqual();
+      Topic.writeLines(clicks, "|{\"item\":1}");
+      Items.change(replication, 1);
+      String query = "select item from events union all select -item from " + Sql.name(clicks);
+      TestStack.awaitRows(replication, query, "(0)", "(1)", "(-1)");
+      TestStack.stop(replication.sinkName());
+      Map<TopicPartition, OffsetAndMetadata> start =
+          Stream.of(clicks, replication.name() + ".control", replication.name() + ".public.events")
+              .collect(
+                  Collectors.toMap(
+                      topic -> new TopicPartition(topic, 0), topic -> new OffsetAndMetadata(0)));
+      await()
+          .ignoreException(ExecutionException.class)
+          .untilAsserted(
+              () ->
+                  admin
+                      .alterConsumerGroupOffsets("connect-" + replication.sinkName(), start)
+                      .all()
+                      .get());
+      TestStack.connect().resume(replication.sinkName());
+      Topic.writeLines(clicks, "|{\"item\":2}");
+      Items.change(replication, 2);
+      TestStack.awaitRows(replication, query, "(0)", "(1)", "(2)", "(-1)", "(-2)");
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Version;
+import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.Retries;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.SessionHolder;
@@ -12,6 +13,7 @@ import io.pgsluice.sink.apply.DeadLetters;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.intake.Intake;
+import io.pgsluice.sink.intake.Overlap;
 import io.pgsluice.sink.run.Applier;
 import io.pgsluice.sink.run.OffsetChanges;
 import io.pgsluice.sink.run.TargetSessions;
@@ -27,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -46,6 +50,9 @@ public final class PostgresSinkTask extends SinkTask {
   private record Started(SinkConfig config, SessionHolder target, Intake intake, Retries retries) {}
 
   private final Map<String, Applier> appliers = new HashMap<>();
+  private final ExecutorService stager =
+      Executors.newSingleThreadExecutor(LogContext.threads("pgsluice-stage"));
+  private boolean staging;
   private @Nullable Started started;
 
   @Override
@@ -69,6 +76,7 @@ public final class PostgresSinkTask extends SinkTask {
                 new PostgresStageWriter(target, config.name()),
                 context,
                 this::reject,
+                Overlap.of(config, stager),
                 clock),
             new Retries(config.settings().get(Settings.RETRY_TIMEOUT), clock));
     context.timeout(IDLE_POLL_MILLIS);
@@ -87,6 +95,10 @@ public final class PostgresSinkTask extends SinkTask {
   @Override
   public void put(Collection<SinkRecord> records) {
     Intake intake = started().intake();
+    intake.settle();
+    if (staging) {
+      appliers.values().forEach(Applier::somethingStaged);
+    }
     appliers.forEach(this::throwIfFailed);
     followAssignment();
     try {
@@ -100,6 +112,7 @@ public final class PostgresSinkTask extends SinkTask {
       throw new RetriableException(e.getMessage());
     }
     started().retries().succeeded();
+    staging = intake.restless() && !records.isEmpty();
     context.timeout(intake.restless() ? RESTLESS_POLL_MILLIS : IDLE_POLL_MILLIS);
   }
 
@@ -113,6 +126,7 @@ public final class PostgresSinkTask extends SinkTask {
   @Override
   public void stop() {
     appliers.values().forEach(Applier::stop);
+    stager.shutdown();
     if (started != null) {
       started.target().close();
     }

@@ -24,7 +24,7 @@ final class Modes {
   private Modes() {}
 
   static void race(Track track, Sluice sluice, Scenario sales, Consumer<Timing> out) {
-    race(track, sluice, sales, ALL.subList(0, 2), warmUp -> {});
+    race(track, sluice, sales, ALL, warmUp -> {});
     race(track, sluice, sales, ALL, out);
   }
 

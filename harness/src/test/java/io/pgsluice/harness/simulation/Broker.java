@@ -80,4 +80,8 @@ final class Broker {
   Optional<ResumePoint> resumePoint() {
     return Optional.ofNullable(sourceOffset).map(ResumePoint::fromOffset);
   }
+
+  boolean hasForeignTopic() {
+    return logs.keySet().stream().anyMatch(partition -> partition.topic().equals(FOREIGN));
+  }
 }

@@ -212,4 +212,9 @@ final class MemoryBooks implements Books {
 
   @Override
   public void vacuum() {}
+
+  @Override
+  public boolean holdsForeign(Collection<String> exceptTopics) {
+    return !foreignSegments(exceptTopics, 0).isEmpty();
+  }
 }

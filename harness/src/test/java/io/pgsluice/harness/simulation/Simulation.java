@@ -1,6 +1,7 @@
 package io.pgsluice.harness.simulation;
 
 import io.pgsluice.sink.apply.Diverged;
+import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.wire.Conversion;
 import java.time.Duration;
 import java.util.HashMap;
@@ -155,11 +156,18 @@ public final class Simulation {
     return !setup.followsLog() || database.confirmed.equals(database.end());
   }
 
-  /** Does what a person would, which only destroyed data may call for. */
+  /**
+   * Does what a person would. Only destroyed data may call for that, or a zombie's offset that
+   * takes a cursor's table back to a sync that was given up.
+   */
   private void remedy(int earlier) {
     List<Table> unsettled = audit.unsettled();
     Guarantee.RECOVERY.require(
-        earlier < REMEDIES && fate.injected().stream().anyMatch(Fault::destroys),
+        earlier < REMEDIES
+            && (fate.injected().stream().anyMatch(Fault::destroys)
+                || (source.offsetStrayed()
+                    && unsettled.stream()
+                        .allMatch(table -> setup.mode(table) == SyncSettings.Mode.INCREMENTAL))),
         () ->
             unsettled
                 + " wait, at "

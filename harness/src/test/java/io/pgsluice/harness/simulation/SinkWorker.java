@@ -3,6 +3,7 @@ package io.pgsluice.harness.simulation;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.intake.Intake;
+import io.pgsluice.sink.intake.Overlap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,6 +41,7 @@ final class SinkWorker implements SinkTaskContext {
             (record, cause) -> {
               throw cause;
             },
+            new Overlap(Runnable::run, broker.hasForeignTopic() ? 3 : Integer.MAX_VALUE),
             fate);
   }
 

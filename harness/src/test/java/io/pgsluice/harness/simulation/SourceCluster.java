@@ -32,6 +32,7 @@ final class SourceCluster {
   private Task live;
   private Task lastToConfirm;
   private int runs;
+  private boolean offsetStrayed;
 
   SourceCluster(Map<String, String> settings, Database database, Broker broker, Fate fate) {
     this.settings = settings;
@@ -112,6 +113,11 @@ final class SourceCluster {
   private void configure() {
     config = new SourceConfig(settings, new Problems());
     tables = Table.ALL.stream().map(table -> table.selected(config)).toList();
+  }
+
+  /** Whether a replaced run has stored an offset after its successor began. */
+  boolean offsetStrayed() {
+    return offsetStrayed;
   }
 
   void reset() {
@@ -214,6 +220,7 @@ final class SourceCluster {
   }
 
   private void store(Task task) {
+    offsetStrayed |= !("r" + runs).equals(task.run.id);
     broker.sourceOffset = task.offsetUnderWay;
     task.offsetUnderWay = null;
     // Connect does not fence a zombie's offsets, outside its exactly-once mode.

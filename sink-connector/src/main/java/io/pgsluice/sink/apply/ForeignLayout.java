@@ -94,11 +94,7 @@ final class ForeignLayout {
     TargetTable table =
         withoutColumns(
             state,
-            found.attributes().containsKey(TargetTable.OP)
-                || config
-                    .settings()
-                    .get(SinkConfig.WRITE_MODE, state.source())
-                    .equals(Optional.of(SinkConfig.WriteMode.APPEND)));
+            found.attributes().containsKey(TargetTable.OP) || config.asksToAppend(state.source()));
     ExistingTable.find(session, table).orElseThrow().extend();
     return table;
   }
@@ -128,10 +124,11 @@ final class ForeignLayout {
     List<Column> columns = new ArrayList<>(table.definition().columns());
     List<String> names = new ArrayList<>(table.columns());
     List<String> wantedNames = new Names(config.settings()).columns(incoming);
+    List<String> knownFields = table.definition().columnNames();
     Map<Integer, String> clashes = new HashMap<>();
     for (int i = 0; i < wantedNames.size(); i++) {
       Column field = incoming.columns().get(i);
-      int at = table.definition().columnNames().indexOf(field.name());
+      int at = knownFields.indexOf(field.name());
       if (at >= 0) {
         Optional<Column> widened = widen(table, at, attributes.get(names.get(at)), field);
         columns.set(at, widened.orElse(columns.get(at)));

@@ -224,6 +224,10 @@ public final class SinkConfig {
     return settings.get(DELETES, source) == Deletes.SOFT;
   }
 
+  public boolean asksToAppend(TableName table) {
+    return settings.get(WRITE_MODE, table).equals(Optional.of(WriteMode.APPEND));
+  }
+
   public boolean commitsEachTable() {
     return settings.get(COMMIT_SCOPE) == CommitScope.STREAM;
   }

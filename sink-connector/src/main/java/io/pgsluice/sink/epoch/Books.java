@@ -56,6 +56,8 @@ public interface Books {
    */
   List<Segment> foreignSegments(Collection<String> exceptTopics, long bytes);
 
+  boolean holdsForeign(Collection<String> exceptTopics);
+
   void delete(List<Segment> segments);
 
   /** Deletes everything of each run up to its given batch, barriers and late repeats included. */

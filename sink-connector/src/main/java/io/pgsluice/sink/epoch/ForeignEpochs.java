@@ -42,7 +42,7 @@ public final class ForeignEpochs implements EpochLoop {
     Target target = new Target(books, tables);
     Set<String> done = new HashSet<>();
     bytes = 0;
-    while (!books.foreignSegments(done, 0).isEmpty()) {
+    while (books.holdsForeign(done)) {
       books.fenced(position -> apply(target, position, done));
       if (!config.commitsEachTable()) {
         break;

@@ -38,11 +38,7 @@ final class ForeignDecoder {
   ForeignDecoder(SinkConfig config, TableName table) {
     shape = new ForeignShape(config, table);
     namedKey = config.settings().get(SinkConfig.KEY, table);
-    appends =
-        config
-            .settings()
-            .get(SinkConfig.WRITE_MODE, table)
-            .equals(Optional.of(SinkConfig.WriteMode.APPEND));
+    appends = config.asksToAppend(table);
     keysAreBytes = Conversion.ofKeys(config.settings()) == Conversion.OWN;
   }
 

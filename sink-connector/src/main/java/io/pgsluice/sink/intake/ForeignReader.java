@@ -21,7 +21,7 @@ final class ForeignReader {
   /** By the topic after any transform, which names the table. */
   private final Map<String, ForeignDecoder> decoders = new HashMap<>();
 
-  private boolean used;
+  private volatile boolean used;
 
   ForeignReader(SinkConfig config, BiConsumer<SinkRecord, RuntimeException> rejected) {
     this.config = config;

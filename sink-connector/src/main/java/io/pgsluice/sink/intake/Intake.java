@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -27,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * Stages a task's partitions, and keeps the consumer where the stage says it should be.
  *
  * <p><b>Once:</b> records are staged only from a partition's claimed progress on, and any failure
- * gives up all claims. Nothing is buffered between calls.
+ * gives up all claims.
  */
 public final class Intake {
   private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
@@ -52,6 +53,7 @@ public final class Intake {
   /** Those whose next record will be the consumer's answer to a seek. */
   private final Set<Partition> sought = new HashSet<>();
 
+  private final Overlap overlap;
   private long claimedMillis;
   private boolean foundForeign;
 
@@ -64,7 +66,9 @@ public final class Intake {
       StageWriter stage,
       SinkTaskContext consumer,
       BiConsumer<SinkRecord, RuntimeException> rejected,
+      Overlap overlap,
       InstantSource clock) {
+    this.overlap = overlap;
     this.stage = stage;
     this.consumer = consumer;
     this.clock = clock;
@@ -73,10 +77,12 @@ public final class Intake {
   }
 
   public void open(Collection<TopicPartition> partitions) {
+    settle();
     partitions.forEach(partition -> assigned.add(ours(partition)));
   }
 
   public void close(Collection<TopicPartition> partitions) {
+    settle();
     partitions.stream()
         .map(Intake::ours)
         .forEach(
@@ -98,23 +104,49 @@ public final class Intake {
 
   /** Whether it should be called again soon even if no records come. */
   public boolean restless() {
-    return waiting.keySet().stream().anyMatch(assigned::contains) || !seeking.isEmpty();
+    return overlap.busy()
+        || waiting.keySet().stream().anyMatch(assigned::contains)
+        || !seeking.isEmpty();
   }
 
   /** After a failure the same records may be offered again. */
   public void put(Collection<SinkRecord> records) {
     try {
+      settle();
+      overlap.throwIfFailed();
       seeking.clear();
       claim(records);
       Map<Partition, Wait> blocked = new HashMap<>();
+      if (seeking.isEmpty()
+          && sought.isEmpty()
+          && waiting.isEmpty()
+          && overlap.pays(records.size())) {
+        List<SinkRecord> kept = List.copyOf(records);
+        overlap.start(() -> stageAll(kept, blocked));
+        return;
+      }
       stageAll(records, blocked);
       stageFreed(records, blocked);
       steer(blocked);
     } catch (SluiceException e) {
-      claimed.clear();
-      sought.clear();
+      giveUpClaims();
       throw e;
     }
+  }
+
+  /**
+   * Waits until the records that were put are staged. Where they are not, the next claim seeks
+   * back.
+   */
+  public void settle() {
+    if (overlap.busy() && !(overlap.finish() && seeking.isEmpty())) {
+      giveUpClaims();
+    }
+  }
+
+  private void giveUpClaims() {
+    claimed.clear();
+    sought.clear();
   }
 
   /**
@@ -123,6 +155,7 @@ public final class Intake {
    */
   public Map<TopicPartition, OffsetAndMetadata> consumed(
       Map<TopicPartition, OffsetAndMetadata> positions) {
+    settle();
     Load load = new Load();
     claimed.forEach(
         (partition, progress) -> {

@@ -97,6 +97,11 @@ record PostgresBooks(Session session, String sink, String prefix, Definitions de
   }
 
   @Override
+  public boolean holdsForeign(Collection<String> exceptTopics) {
+    return stage().holdsForeign(exceptTopics);
+  }
+
+  @Override
   public void delete(List<Segment> segments) {
     stage().delete(segments);
   }

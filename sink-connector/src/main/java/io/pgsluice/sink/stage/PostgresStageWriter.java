@@ -54,7 +54,7 @@ public final class PostgresStageWriter implements StageWriter {
 
   @Override
   public boolean holdsForeign() {
-    return new StagedData(target.get(), sink).holdsForeign();
+    return new StagedData(target.get(), sink).holdsForeign(List.of());
   }
 
   @Override

@@ -79,9 +79,12 @@ public record StagedData(Session session, String sink) {
             sink));
   }
 
-  public boolean holdsForeign() {
+  public boolean holdsForeign(Collection<String> exceptTopics) {
     return session.test(
-        "select true from pgsluice._sluice_stage where sink = ? and run = '' limit 1", sink);
+        "select true from pgsluice._sluice_stage where sink = ? and run = '' and topic <> all"
+            + " (?::text[]) limit 1",
+        sink,
+        exceptTopics.toArray(String[]::new));
   }
 
   public void delete(List<Segment> segments) {

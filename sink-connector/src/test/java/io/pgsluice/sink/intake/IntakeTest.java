@@ -47,6 +47,7 @@ class IntakeTest {
           (record, cause) -> {
             throw cause;
           },
+          new Overlap(Runnable::run, Integer.MAX_VALUE),
           InstantSource.system());
 
   @Test

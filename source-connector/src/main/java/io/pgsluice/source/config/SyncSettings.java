@@ -1,5 +1,7 @@
 package io.pgsluice.source.config;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgsluice.config.ColumnPattern;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Setting;
@@ -7,6 +9,7 @@ import io.pgsluice.config.Settings;
 import io.pgsluice.model.Decimals;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -16,7 +19,20 @@ public final class SyncSettings {
   public enum Mode {
     CDC,
     INCREMENTAL,
-    FULL_REFRESH
+    FULL_REFRESH;
+
+    /** Those of {@link #MODAL} that apply to it. */
+    public List<Setting<?>> settings() {
+      return switch (this) {
+        case CDC -> List.of(READ_FIRST);
+        case INCREMENTAL -> List.of(CURSOR, LOOKBACK, KEY, EVERY, CRON, JITTER);
+        case FULL_REFRESH -> List.of(KEY, EVERY, CRON, JITTER);
+      };
+    }
+
+    public String typed() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   /**
@@ -120,6 +136,13 @@ public final class SyncSettings {
                   + " `string`, or as a `float64`. The sink gets the exact value either way.")
           .in(PER_TABLE);
 
+  /** The settings that apply to some modes only. */
+  public static final List<Setting<?>> MODAL =
+      Stream.of(Mode.values())
+          .<Setting<?>>flatMap(mode -> mode.settings().stream())
+          .distinct()
+          .toList();
+
   private SyncSettings() {}
 
   /** Refuses the combinations that make no sense, as far as that takes no look at the tables. */
@@ -127,34 +150,31 @@ public final class SyncSettings {
     if (settings.get(EVERY).isPresent() && settings.get(CRON).isPresent()) {
       problems.add(CRON, "Set either it or schedule.every");
     }
-    boolean cursors = settings.anywhere(SYNC, Mode.INCREMENTAL);
-    refuseUnless(cursors, "incremental", List.of(CURSOR, LOOKBACK), settings, problems);
-    refuseUnless(
-        cursors || settings.anywhere(SYNC, Mode.FULL_REFRESH),
-        "incremental or full_refresh",
-        List.of(EVERY, CRON, JITTER, KEY),
-        settings,
-        problems);
-    refuseUnless(settings.anywhere(SYNC, Mode.CDC), "cdc", List.of(READ_FIRST), settings, problems);
+    MODAL.forEach(setting -> refuseUnused(setting, settings, problems));
     if (!settings.get(JITTER).isZero()
         && Stream.of(EVERY, CRON).allMatch(schedule -> settings.changed(schedule).isEmpty())) {
       problems.add(JITTER, "It needs schedule.every or schedule.cron");
     }
   }
 
-  private static void refuseUnless(
-      boolean used,
-      String modes,
-      List<Setting<?>> dependent,
-      Settings settings,
-      Problems problems) {
-    if (!used) {
-      dependent.stream()
-          .flatMap(setting -> settings.changed(setting).stream())
+  /** One that names its table is judged with that table. */
+  private static void refuseUnused(Setting<?> setting, Settings settings, Problems problems) {
+    List<Mode> modes =
+        Stream.of(Mode.values()).filter(mode -> mode.settings().contains(setting)).toList();
+    if (modes.stream().noneMatch(mode -> settings.anywhere(SYNC, mode))) {
+      settings.changed(setting).stream()
+          .filter(
+              key ->
+                  settings.overrides().stream()
+                      .noneMatch(
+                          override -> override.key().equals(key) && !override.tables().wildcard()))
           .forEach(
               key ->
                   problems.add(
-                      key, "It applies where sync is " + modes + ". Set that, or remove it"));
+                      key,
+                      "It applies where sync is "
+                          + modes.stream().map(Mode::typed).collect(joining(" or "))
+                          + ". Set that, or remove it"));
     }
   }
 }

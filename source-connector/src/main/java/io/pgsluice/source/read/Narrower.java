@@ -100,7 +100,10 @@ public final class Narrower {
               outcome.map(
                   change ->
                       new LogEvent.Changed(
-                          table, change.reshaped(table.definition(), table.selection().kept()))));
+                          table,
+                          table.definition().id().equals(table.logged().id())
+                              ? change
+                              : change.reshaped(table.definition(), table.selection().kept()))));
     } catch (SluiceException e) {
       if (e.retriable()) {
         throw e.during("Cannot filter the changes of " + table.name());

@@ -18,7 +18,9 @@ public record Fingerprint(String shape, long file, String columns) {
   static Fingerprint of(CatalogTable table, String terms) {
     List<Long> leafFiles = table.leaves().stream().map(CatalogMember::file).toList();
     String shape =
-        Json.write(List.of(table.oid(), table.name(), table.columns(), leafFiles, terms));
+        Json.write(
+            List.of(
+                table.oid(), table.name(), table.root().key(), table.columns(), leafFiles, terms));
     return new Fingerprint(
         Digest.of(shape, 16), table.root().file(), Digest.of(table.columnVersions(), 8));
   }

@@ -81,7 +81,10 @@ public record RowFilter(List<String> conditions, List<Integer> inputs) {
             if (e.retriable()) {
               throw e;
             }
-            return Optional.of("is not a condition on its columns: " + e.reason() + ".");
+            return Optional.of(
+                "is not a condition on its columns: "
+                    + e.reason().replace("CASE/WHEN", "the filter")
+                    + ". Write it as after WHERE, with bare column names.");
           }
           return table.selection().mode() == SyncSettings.Mode.FULL_REFRESH
               ? Optional.empty()

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -84,21 +83,8 @@ final class TableSettings {
 
   /** A setting for many tables may well pass some by. */
   private void refuseMisplaced() {
-    List<Setting<?>> misplaced =
-        switch (mode) {
-          case CDC ->
-              List.of(
-                  SyncSettings.CURSOR,
-                  SyncSettings.LOOKBACK,
-                  SyncSettings.KEY,
-                  SyncSettings.EVERY,
-                  SyncSettings.CRON,
-                  SyncSettings.JITTER);
-          case INCREMENTAL -> List.of(SyncSettings.READ_FIRST);
-          case FULL_REFRESH ->
-              List.of(SyncSettings.CURSOR, SyncSettings.LOOKBACK, SyncSettings.READ_FIRST);
-        };
-    misplaced.stream()
+    SyncSettings.MODAL.stream()
+        .filter(setting -> !mode.settings().contains(setting))
         .filter(setting -> namesTable(setting, name))
         .forEach(
             setting ->
@@ -107,7 +93,7 @@ final class TableSettings {
                     "It does not apply to "
                         + name
                         + ", whose sync is "
-                        + mode.name().toLowerCase(Locale.ROOT)
+                        + mode.typed()
                         + ". Remove it, or set table."
                         + name
                         + ".sync."));
