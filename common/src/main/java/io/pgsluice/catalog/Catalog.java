@@ -32,14 +32,24 @@ public final class Catalog {
   /** The limit keeps the planner from scanning all types for each column. */
   private static final String DESCRIBE =
       """
-      with recursive tree (root, oid) as (
-        select oid, oid from pg_class where oid = any (?::int8[]::oid[])
+      with recursive tree (root, oid, levels) as (
+        select oid, oid, '[]'::jsonb from pg_class where oid = any (?::int8[]::oid[])
         union all
-        select root, inhrelid from tree join pg_inherits on inhparent = tree.oid
-          join pg_class child on child.oid = inhrelid and child.relispartition),
+        select root, inhrelid, levels || jsonb_build_object('attached', h.xmin::text::int8,
+          'boundSql', pg_get_expr(child.relpartbound, 0),
+          'column', (select attname from pg_partitioned_table
+            join pg_attribute on attrelid = partrelid and attnum = partattrs[0]
+            where partrelid = inhparent and (select opcdefault from pg_opclass where oid = partclass[0])
+              and (select bool_and(collisdeterministic) from pg_collation
+                where oid in (attcollation, partcollation[0])) is not false))
+        from tree join pg_inherits h on inhparent = tree.oid
+        join pg_class child on child.oid = inhrelid and child.relispartition),
       member as (
         select root, m.oid, i.indclass, json_build_object('oid', m.oid::int8,
-          'name', json_build_object('schema', nspname, 'name', relname), 'file', relfilenode::int8,
+          'name', json_build_object('schema', nspname, 'name', relname), 'levels', levels,
+          'fills', (select coalesce(json_object_agg(attname, array_to_string(attmissingval, '')), '{}')
+            from pg_attribute where attrelid = m.oid and attnum > 0 and atthasmissing and not attisdropped),
+          'file', relfilenode::int8,
           'identity', relreplident, 'owned', pg_has_role(relowner, 'usage') and not pg_is_in_recovery(),
 
           'logged', relpersistence = 'p' and relkind not in ('f', 'v'),
@@ -60,8 +70,8 @@ public final class Catalog {
           and attrelid = c.oid and attnum > 0 and not has_column_privilege(c.oid, attnum, 'select') order by attnum), 'rowSecurity', row_security_active(c.oid),
         'operatorSchemas', array(select distinct nspname from pg_opclass o join pg_namespace n on n.oid = opcnamespace
           where o.oid = any (member.indclass) and nspname <> 'pg_catalog'),
-        'columnVersions', (select coalesce(string_agg(xmin::text, ',' order by attnum), '')
-          from pg_attribute where attrelid = c.oid and attnum > 0),
+        'columnVersions', array(
+          select xmin::text::int8 from pg_attribute where attrelid = c.oid and attnum > 0 order by attnum),
         'columns', array(
           select json_build_object('number', attnum, 'name', attname, 'declaredType', atttypid::int8,
             'declaredModifier', atttypmod, 'declaredSql', format_type(atttypid, atttypmod),
@@ -69,21 +79,57 @@ public final class Catalog {
             'collateSql', case when attcollation = 0 then '' else ' collate ' || attcollation::regcollation end,
             'generation', attgenerated, 'expressionSql', pg_get_expr(adbin, adrelid),
             'inputs', array(select distinct found[1]::int from regexp_matches(adbin::text, ':varattno ([0-9]+)', 'g') found order by 1),
-            'labels', (select md5(array_agg(enumlabel order by oid)::text) from pg_enum where enumtypid in (base.oid, base.element)))
+            'labels', case when base.oid < 16384 then '{}' else (
+              select coalesce(json_object_agg(enumlabel, xmin::text::int8), '{}') from pg_enum
+              where enumtypid = base.oid) end,
+            'meaning', concat(d.oid, case when base.oid >= 16384 then (
+              with recursive part (type) as (
+                select base.oid
+                union
+                select next from part, lateral (select * from pg_type where oid = type limit 1) t, lateral (
+                  select typelem union all select typbasetype
+                  union all select atttypid from pg_attribute where attrelid = typrelid and attnum > 0
+                  union all select rngsubtype from pg_range where type in (rngtypid, rngmultitypid)) more (next)
+                where next >= 16384)
+              select md5(string_agg(concat(type,
+                array(select xmin from pg_enum where enumtypid = type and type <> base.oid order by oid),
+                array(select attnum from pg_attribute where attnum > 0 and not attisdropped
+                  and attrelid = (select typrelid from pg_type where oid = type) order by 1)), '' order by type))
+              from part) end))
           from pg_attribute a
-          left join pg_attrdef on attgenerated <> '' and adrelid = attrelid and adnum = attnum
+          left join pg_attrdef d on attgenerated <> '' and adrelid = attrelid and adnum = attnum
           cross join lateral (
             with recursive chain as (
-              select oid, atttypmod as modifier, typelem as element, typbasetype, typtypmod from pg_type where oid = atttypid
+              select oid, atttypmod as modifier, typbasetype, typtypmod from pg_type where oid = atttypid
               union all
-              select t.oid, chain.typtypmod, t.typelem, t.typbasetype, t.typtypmod from chain, lateral (select * from pg_type where oid = chain.typbasetype limit 1) t)
+              select t.oid, chain.typtypmod, t.typbasetype, t.typtypmod from chain, lateral (select * from pg_type where oid = chain.typbasetype limit 1) t)
             select * from chain where typbasetype = 0) base
           where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum))
       from member join pg_class c on c.oid = member.oid left join leaves using (root)
       where member.oid = member.root order by c.oid\
       """;
 
+  /** Temporary tables come and go, and mean nothing to us. */
+  private static final String VERSION =
+      """
+      select concat((select row(count(*), sum(xmin::text::int8)) from (
+        select xmin from pg_class where oid >= 16384 and relpersistence <> 't'
+        union all select xmin from pg_attribute where attnum > 0 and attrelid >= 16384
+          and attrelid not in (select oid from pg_class where relpersistence = 't')
+        union all select xmin from pg_index where indisprimary or indisreplident
+        union all select xmin from pg_attrdef union all select xmin from pg_enum
+        union all select xmin from pg_inherits union all select xmin from pg_namespace
+        union all select xmin from pg_publication union all select xmin from pg_publication_rel
+        union all select xmin from pg_auth_members) written),
+        (select row(rolsuper, rolbypassrls) from pg_roles where rolname = current_user))\
+      """;
+
   private Catalog() {}
+
+  /** Changes when any description may have, and is far cheaper than those. */
+  public static String version(Session session) {
+    return session.text(VERSION);
+  }
 
   public static List<Listed> list(Session session) {
     return session.query(

@@ -3,6 +3,7 @@ package io.pgsluice.catalog;
 import io.pgsluice.model.Column;
 import io.pgsluice.type.BuiltinTypes;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param collateSql a COLLATE clause, or empty
  * @param generation empty, {@code s} for stored or {@code v} for virtual
  * @param inputs the numbers of the columns that {@code expressionSql} reads
- * @param labels a hash of the enum labels that the column's text can hold
+ * @param labels those of its type, if that is an enum, each with the transaction that last wrote it
+ * @param meaning changes with whatever else decides the text of its values: the types inside its
+ *     own, and its expression
  */
 public record CatalogColumn(
     int number,
@@ -29,13 +32,14 @@ public record CatalogColumn(
     String generation,
     @Nullable String expressionSql,
     List<Integer> inputs,
-    @Nullable String labels) {
+    Map<String, Long> labels,
+    String meaning) {
 
   public boolean generated() {
     return !generation.isEmpty();
   }
 
-  public Column toColumn() {
-    return BuiltinTypes.column(name, (int) baseType, baseModifier, generated());
+  public Column toColumn(@Nullable String fill) {
+    return BuiltinTypes.column(name, (int) baseType, baseModifier, generated()).at(number, fill);
   }
 }

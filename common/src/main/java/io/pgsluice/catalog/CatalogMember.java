@@ -2,6 +2,8 @@ package io.pgsluice.catalog;
 
 import io.pgsluice.model.TableName;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table, or one of its leaf partitions.
@@ -11,6 +13,8 @@ import java.util.List;
  *     that index is missing or deferrable
  * @param owned whether the role can alter it
  * @param logged whether its changes reach the log: it is not unlogged, foreign or a view
+ * @param fills by column, the value of the rows that were stored without it
+ * @param levels the way down to it from the root
  */
 public record CatalogMember(
     long oid,
@@ -19,7 +23,16 @@ public record CatalogMember(
     String identity,
     List<String> key,
     boolean owned,
-    boolean logged) {
+    boolean logged,
+    Map<String, String> fills,
+    List<Level> levels) {
+  /**
+   * One step from a partitioned table to a partition.
+   *
+   * @param attached the transaction that made it one
+   * @param column the first of the partition key, if it is a column that is compared as usual
+   */
+  public record Level(long attached, @Nullable String column, String boundSql) {}
 
   public boolean full() {
     return identity.equals("f");

@@ -7,6 +7,8 @@ import java.util.stream.IntStream;
 
 /** A column's name or a wildcard, spelt like a part of a {@link TablePattern}. */
 public final class ColumnPattern {
+  private static final Pattern GROUP = Pattern.compile("(?:\"[^\"]*+\"?|[^\";])++");
+
   private final String text;
   private final Pattern names;
 
@@ -22,6 +24,22 @@ public final class ColumnPattern {
 
   static List<ColumnPattern> parseList(String text) {
     return NameSyntax.items(text).map(item -> new ColumnPattern(item.strip())).toList();
+  }
+
+  /** Lists that semicolons separate. */
+  public static List<List<ColumnPattern>> parseGroups(String text) {
+    List<List<ColumnPattern>> groups =
+        GROUP
+            .matcher(text)
+            .results()
+            .map(group -> parseList(group.group()))
+            .filter(group -> !group.isEmpty())
+            .toList();
+    Setting.require(
+        groups.stream().allMatch(group -> group.size() > 1 || group.get(0).wildcard()),
+        "A group has several columns, with commas between them, and a semicolon before the next"
+            + " group");
+    return groups;
   }
 
   /** To be safe, an unquoted name leaves out a column in any letter case. */

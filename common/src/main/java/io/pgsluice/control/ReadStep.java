@@ -1,6 +1,5 @@
 package io.pgsluice.control;
 
-import io.pgsluice.model.Snapshot;
 import io.pgsluice.model.TableName;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +8,6 @@ import org.jspecify.annotations.Nullable;
  * took every link up to the last one holds every row.
  *
  * @param previous the batch of the step before; absent when the read begins
- * @param snapshot what a keyless read sees, sent with its first step
  * @param estimatedRows the planner's estimate of the table, or -1
  */
 public record ReadStep(
@@ -19,6 +17,5 @@ public record ReadStep(
     Sync sync,
     String definition,
     @Nullable BatchId previous,
-    @Nullable Snapshot snapshot,
     long estimatedRows,
     boolean last) {}

@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
  * @param id the same when an interrupted refresh starts over
  * @param startedMillis it holds all that was committed before then
  * @param sinceMillis for an increment, the start of the sync that it adds to
+ * @param scope for a read of some partitions, the rows that it replaces
  */
-public record Sync(Kind kind, String id, long startedMillis, long sinceMillis) {
+public record Sync(
+    Kind kind, String id, long startedMillis, long sinceMillis, @Nullable Scope scope) {
   /** Which rows a read holds, and what follows it. */
   public enum Kind {
     /** Every row, and then the log. */
@@ -27,9 +29,17 @@ public record Sync(Kind kind, String id, long startedMillis, long sinceMillis) {
   public static final Sync CDC = new Sync(Kind.CDC, "", 0, 0);
   public static final Sync CHANGES_ONLY = new Sync(Kind.CHANGES_ONLY, "", 0, 0);
 
+  public Sync(Kind kind, String id, long startedMillis, long sinceMillis) {
+    this(kind, id, startedMillis, sinceMillis, null);
+  }
+
+  public static Sync of(Scope scope) {
+    return new Sync(Kind.CDC, "", 0, 0, scope);
+  }
+
   /** Whether a row that it lacks is gone at the source. */
   public boolean whole() {
-    return kind != Kind.CHANGES_ONLY && kind != Kind.INCREMENT;
+    return scope == null && kind != Kind.CHANGES_ONLY && kind != Kind.INCREMENT;
   }
 
   /** Whether no changes come between one read and the next. */
@@ -46,9 +56,10 @@ public record Sync(Kind kind, String id, long startedMillis, long sinceMillis) {
     return earlier == null
         ? this
         : new Sync(
-            increment() ? earlier.kind : kind,
-            id,
+            increment() || scope != null ? earlier.kind : kind,
+            scope == null ? id : earlier.id,
             Math.max(startedMillis, earlier.startedMillis),
-            earlier.sinceMillis);
+            earlier.sinceMillis,
+            scope == null || earlier.scope == null ? null : scope.or(earlier.scope));
   }
 }

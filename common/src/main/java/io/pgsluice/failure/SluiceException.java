@@ -42,6 +42,11 @@ public final class SluiceException extends RuntimeException {
     return kind == Kind.BAD_ROW;
   }
 
+  /** Whether a value does not fit a type, as against a constraint. */
+  public boolean badValue() {
+    return sqlState.startsWith("22") || hasState("42804");
+  }
+
   public boolean hasState(String... states) {
     return Arrays.asList(states).contains(sqlState);
   }

@@ -35,6 +35,11 @@ public record Change(
     return op == Op.UPDATE && before != null && definition.keyed() && !oldKey().equals(newKey());
   }
 
+  /** Whether it is the truncation with which a read begins, which only plain consumers act on. */
+  public boolean beginsRead() {
+    return op == Op.TRUNCATE && commit.xid() == 0;
+  }
+
   public Change withAfter(Row row) {
     return new Change(definition, op, before, row, commit);
   }

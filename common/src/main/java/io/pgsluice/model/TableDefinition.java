@@ -1,6 +1,7 @@
 package io.pgsluice.model;
 
 import io.pgsluice.failure.SluiceException;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,10 +9,15 @@ import org.jspecify.annotations.Nullable;
  * The shape of a table's rows. Row records name it by {@code id}, a hash of the rest.
  *
  * @param key the positions of the key's columns; empty for a keyless table
+ * @param lineage for a table that follows the log
  */
 public record TableDefinition(
-    String id, TableName table, String topic, List<Column> columns, List<Integer> key) {
-
+    String id,
+    TableName table,
+    String topic,
+    List<Column> columns,
+    List<Integer> key,
+    @Nullable Lineage lineage) {
   public TableDefinition {
     if (key.stream().anyMatch(position -> position < 0 || position >= columns.size())
         || columns.stream().map(Column::name).distinct().count() < columns.size()) {
@@ -22,8 +28,37 @@ public record TableDefinition(
 
   public static TableDefinition of(
       TableName table, String topic, List<Column> columns, List<Integer> key) {
-    String id = Digest.of(Json.write(List.of(table, topic, columns, key)), 16);
-    return new TableDefinition(id, table, topic, List.copyOf(columns), List.copyOf(key));
+    return of(table, topic, columns, key, null);
+  }
+
+  public static TableDefinition of(
+      TableName table,
+      String topic,
+      List<Column> columns,
+      List<Integer> key,
+      @Nullable Lineage lineage) {
+    String id = Digest.of(Json.write(Arrays.asList(table, topic, columns, key, lineage)), 16);
+    return new TableDefinition(id, table, topic, List.copyOf(columns), List.copyOf(key), lineage);
+  }
+
+  /** With the columns at these positions alone, which include the key's. */
+  public TableDefinition pick(List<Integer> positions) {
+    return positions.size() == columns.size()
+        ? this
+        : of(
+            table,
+            topic,
+            positions.stream().map(columns::get).toList(),
+            key.stream().map(positions::indexOf).toList(),
+            lineage);
+  }
+
+  public List<Integer> numbers() {
+    return columns.stream().map(Column::number).toList();
+  }
+
+  public List<Integer> keyNumbers() {
+    return key.stream().map(position -> columns.get(position).number()).toList();
   }
 
   /** Whether the sink made it, for the records of a topic that pgsluice did not write. */

@@ -13,7 +13,7 @@ public final class BuiltinTypes {
   public static final int TEXT = 25;
   public static final int NUMERIC = 1700;
 
-  private record Builtin(String sql, ValueType valueType) {}
+  private record Builtin(String name, String sql, ValueType valueType) {}
 
   private static final Map<Integer, Builtin> BY_OID = new HashMap<>();
 
@@ -97,6 +97,12 @@ public final class BuiltinTypes {
     return of(column).sql();
   }
 
+  /** Its name in {@code pg_type}, with brackets for an array; empty if it is not built in. */
+  public static String name(long type) {
+    Builtin known = BY_OID.get((int) type);
+    return known == null ? "" : known.name();
+  }
+
   public static void requireKnown(Column column) {
     of(column);
   }
@@ -124,7 +130,7 @@ public final class BuiltinTypes {
 
   private static void add(String name, int oid, int arrayOid, ValueType valueType) {
     String sql = "pg_catalog.\"" + name + "\"";
-    BY_OID.put(oid, new Builtin(sql, valueType));
-    BY_OID.put(arrayOid, new Builtin(sql + "[]", ValueType.TEXT));
+    BY_OID.put(oid, new Builtin(name, sql, valueType));
+    BY_OID.put(arrayOid, new Builtin(name + "[]", sql + "[]", ValueType.TEXT));
   }
 }

@@ -41,9 +41,9 @@ public record Envelope(
         null);
   }
 
-  /** Null for the rows of a read. */
+  /** Null for the records of a read. */
   @Nullable Long xid() {
-    return change.op() == Op.READ ? null : change.commit().xid();
+    return change.op() == Op.READ || change.beginsRead() ? null : change.commit().xid();
   }
 
   /** The JSON of its notes, or null if it needs none. */

@@ -47,7 +47,10 @@ public final class RowDecoder {
     return Fields.require(Fields.require(value, RowSchemas.SOURCE), RowSchemas.PREFIX).toString();
   }
 
-  /** A key change comes back as one update: its create gives all of it, and its delete nothing. */
+  /**
+   * A key change comes back as one update: its create gives all of it, and its delete nothing. Nor
+   * does the truncation that begins a read give anything.
+   */
   public Optional<Change> decode(Object value) {
     Notes notes =
         Fields.get(value, RowSchemas.NOTES) instanceof String json
@@ -67,6 +70,11 @@ public final class RowDecoder {
       before = definition.rowOf(asReceived(notes.oldKey()));
     }
     Object source = Fields.require(value, RowSchemas.SOURCE);
+    if (op == Op.TRUNCATE
+        && Fields.has(source, RowSchemas.XID)
+        && Fields.get(source, RowSchemas.XID) == null) {
+      return Optional.empty();
+    }
     Lsn lsn = new Lsn(((Number) Fields.require(source, RowSchemas.LSN)).longValue());
     long xid = op == Op.READ ? 0 : ((Number) Fields.require(source, RowSchemas.XID)).longValue();
     return Optional.of(new Change(definition, op, before, after, new Commit(lsn, xid, 0)));

@@ -8,6 +8,7 @@ import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.RunStart;
+import io.pgsluice.control.Scope;
 import io.pgsluice.control.SourceReport;
 import io.pgsluice.control.Span;
 import io.pgsluice.control.Sync;
@@ -18,17 +19,16 @@ import io.pgsluice.model.Column;
 import io.pgsluice.model.Commit;
 import io.pgsluice.model.Digest;
 import io.pgsluice.model.Json;
+import io.pgsluice.model.Lineage;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.Row;
-import io.pgsluice.model.Snapshot;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.junit.jupiter.api.Test;
@@ -46,8 +46,9 @@ class FormatTest {
             "definition",
             """
             {"id":"d1","table":{"schema":"public","name":"t"},"topic":"p.public.t","key":[0],"columns":[
-              {"name":"id","type":23,"modifier":-1,"generated":false},{"name":"a b","type":1082,"modifier":-1,"generated":false},
-              {"name":"f","type":701,"modifier":-1,"generated":false},{"name":"big","type":25,"modifier":-1,"generated":false}]}\
+              {"name":"id","type":23,"modifier":-1,"generated":false,"number":1},{"name":"a b","type":1082,"modifier":-1,"generated":false,"number":2},
+              {"name":"f","type":701,"modifier":-1,"generated":false,"number":3},{"name":"big","type":25,"modifier":-1,"generated":false,"number":4,"fill":"x"}],
+              "lineage":{"origin":"7:5","oid":9,"width":6,"partitioned":true}}\
             """),
         definitions::add,
         barrier -> {},
@@ -61,6 +62,8 @@ class FormatTest {
             """,
             Map.class);
 
+    assertThat(definitions.get(0).lineage()).isEqualTo(new Lineage("7:5", 9, 6, true));
+    assertThat(definitions.get(0).columns()).endsWith(new Column("big", 25, -1, false).at(4, "x"));
     assertThat(RowDecoder.stamp(value)).contains(new Stamp("d1", new BatchId("r1", 4), 9));
     assertThat(new RowDecoder(definitions.get(0)).decode(value))
         .contains(
@@ -84,9 +87,10 @@ class FormatTest {
             {"prefix":"p","history":"h","timeline":{"number":2,"forked":"0/8"},"runStart":{"lsn":"0/9","millis":7},"batch":{"run":"r1","number":4},"from":"0/10","to":"1/0","asOfMillis":5,"bytes":6,
              "spans":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","partition":1,"lastOffset":2,"records":3}],
              "reads":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","read":"r1_1",
-            "sync":{"kind":"INCREMENT","id":"0:3","startedMillis":4,"sinceMillis":3},"definition":"d1",
-               "previous":{"run":"r1","number":3},"snapshot":{"xmax":9,"running":[8]},"estimatedRows":-1,"last":true}],
-             "notices":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","status":"INTERRUPTED","reason":"why"}]}\
+            "sync":{"kind":"INCREMENT","id":"0:3","startedMillis":4,"sinceMillis":3,
+                 "scope":{"terms":[[{"column":1,"low":"1","high":"2","closed":true,"values":["3"],"nulls":true}]],"outside":false}},"definition":"d1",
+               "previous":{"run":"r1","number":3},"estimatedRows":-1,"last":true}],
+             "notices":[{"table":{"schema":"public","name":"t"},"topic":"p.public.t","status":"INTERRUPTED","reason":"why","definition":"d2"}]}\
             """),
         definition -> {},
         barriers::add,
@@ -110,13 +114,21 @@ class FormatTest {
                         TABLE,
                         "p.public.t",
                         "r1_1",
-                        new Sync(Sync.Kind.INCREMENT, "0:3", 4, 3),
+                        new Sync(
+                            Sync.Kind.INCREMENT,
+                            "0:3",
+                            4,
+                            3,
+                            new Scope(
+                                List.of(
+                                    List.of(
+                                        new Scope.Bound(1, "1", "2", true, List.of("3"), true))),
+                                false)),
                         "d1",
                         new BatchId("r1", 3),
-                        new Snapshot(9, Set.of(8L)),
                         -1,
                         true)),
-                List.of(new Notice(TABLE, "p.public.t", TableStatus.INTERRUPTED, "why"))));
+                List.of(new Notice(TABLE, "p.public.t", TableStatus.INTERRUPTED, "why", "d2"))));
   }
 
   @Test

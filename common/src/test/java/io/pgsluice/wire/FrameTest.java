@@ -29,7 +29,8 @@ class FrameTest {
           new TableName("public", "t"),
           "p.public.t",
           List.of(new Column("id", 23, -1, false), new Column("v", 25, -1, false)),
-          List.of(0));
+          List.of(0),
+          null);
   private static final Commit COMMIT = new Commit(new Lsn(256), 7, 0);
   private static final byte[] FRAME =
       bytes(

@@ -17,7 +17,7 @@ class ArchitectureTest {
   @CsvSource({
     "io.pgsluice, failure model control type postgres catalog config wire",
     "io.pgsluice.source, config table pgoutput slot read order emit run",
-    "io.pgsluice.sink, config ledger layout stage intake apply epoch run"
+    "io.pgsluice.sink, config ledger layout ddl stage intake apply epoch run"
   })
   void packagesImportOnlyThoseBeforeThem(String module, String order) {
     List<String> packages =

@@ -302,21 +302,6 @@ class WarehouseIT {
   }
 
   @Test
-  void changedColumnTypeWaitsWithTheStatementThatMendsIt() {
-    try (Replication replication = TestStack.loaded(TWO_TABLES)) {
-      replication
-          .source()
-          .execute(
-              "alter table keyed alter id type bigint; insert into keyed values (5000000000,"
-                  + " 'big')");
-      String reason = awaitReason(replication, "keyed", "Run: ");
-      replication.target().execute(reason.substring(reason.indexOf("ALTER"), reason.indexOf(';')));
-      replication.source().execute("insert into keyed values (6000000000, 'bigger')");
-      replication.awaitEqual();
-    }
-  }
-
-  @Test
   void rejectedRowFailsTheTaskWithoutItsValueAndLandsOnceMended() {
     try (Replication replication = TestStack.loaded(TWO_TABLES)) {
       replication.target().execute("alter table keyed add constraint short check (length(v) < 5)");

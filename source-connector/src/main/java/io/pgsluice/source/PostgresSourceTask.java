@@ -14,6 +14,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Adapts Connect's lifecycle to the pipeline, which runs on threads of its own. */
 public final class PostgresSourceTask extends SourceTask {
+  private final Function<Map<String, ?>, ResumePoint> offsets = ResumePoint.reader();
   private @Nullable Outbox outbox;
   private @Nullable Bulletin bulletin;
   private @Nullable Pipeline pipeline;
@@ -66,7 +68,7 @@ public final class PostgresSourceTask extends SourceTask {
     try {
       return Optional.ofNullable(
               context.offsetStorageReader().offset(Outbox.sourcePartition(prefix)))
-          .map(ResumePoint::fromOffset);
+          .map(offsets);
     } catch (ConnectException e) {
       throw SluiceException.retriable("Cannot read Connect's stored offsets: " + e.getMessage());
     }

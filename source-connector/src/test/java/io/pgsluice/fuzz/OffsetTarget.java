@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.order.TableProgress;
 import java.util.Map;
+import java.util.Objects;
 
 /** The input's lines are an offset's version, timeline, fork, position and tables. */
 public final class OffsetTarget {
@@ -29,6 +30,8 @@ public final class OffsetTarget {
             lines[3],
             "tables",
             lines[4],
+            "shapes",
+            Objects.requireNonNull(ResumePoint.WITHOUT_LOG.toOffset().get("shapes")),
             "history",
             "7:0/1",
             "run",

@@ -20,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The input is a sequence of messages, each ended by the byte 0xFE, which UTF-8 never has. */
@@ -47,7 +48,7 @@ public final class PgOutputTarget {
   static List<LogEvent> decode(byte[] input) {
     List<LogEvent> told = new ArrayList<>();
     PgOutputDecoder decoder = new PgOutputDecoder();
-    decoder.follow(TABLES);
+    decoder.follow(TABLES, List.of());
     for (String text : new String(input, ISO_8859_1).split("\u00fe", -1)) {
       byte[] message = text.getBytes(ISO_8859_1);
       boolean open = decoder.inTransaction();
@@ -56,7 +57,7 @@ public final class PgOutputTarget {
         check(events.isEmpty(), "a refused message tells nothing");
         break;
       }
-      told.addAll(events);
+      events.stream().filter(event -> !(event instanceof LogEvent.Unsure)).forEach(told::add);
       check(
           message[0] != 'B' || (!open && message.length == 21), "a begin is whole, and not nested");
       check(
@@ -132,12 +133,21 @@ public final class PgOutputTarget {
   private static SourceTable table(
       long oid, String identity, List<String> key, CatalogColumn... columns) {
     CatalogMember root =
-        new CatalogMember(oid, new TableName("public", "t" + oid), oid, identity, key, true, true);
+        new CatalogMember(
+            oid,
+            new TableName("public", "t" + oid),
+            oid,
+            identity,
+            key,
+            true,
+            true,
+            Map.of(),
+            List.of());
     return MadeUpTables.selected(17, root, columns);
   }
 
   private static CatalogColumn column(int number, String name, int type, String generation) {
     return new CatalogColumn(
-        number, name, type, -1, "", type, -1, "", "", generation, null, List.of(), null);
+        number, name, type, -1, "", type, -1, "", "", generation, null, List.of(), Map.of(), "");
   }
 }

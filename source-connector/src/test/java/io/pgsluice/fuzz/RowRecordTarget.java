@@ -26,7 +26,8 @@ public final class RowRecordTarget {
               new Column("flag", 16, -1, false),
               new Column("day", 1082, -1, false),
               new Column("at", 1184, -1, false)),
-          List.of(0));
+          List.of(0),
+          null);
 
   private RowRecordTarget() {}
 

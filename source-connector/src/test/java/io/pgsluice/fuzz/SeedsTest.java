@@ -40,7 +40,7 @@ class SeedsTest {
     "keyed, CREATE UPDATE DELETE TRUNCATE Reached",
     "keyless, CREATE UPDATE DELETE TRUNCATE Reached",
     "generated, CREATE UPDATE DELETE TRUNCATE Reached",
-    "earlier-shape, CREATE UPDATE DELETE TRUNCATE Reached",
+    "earlier-shape, Lost Lost Lost Lost Reached",
     "unchanged, UPDATE Reached",
     "not-followed, Reached",
     "not-utf8, Lost Reached",

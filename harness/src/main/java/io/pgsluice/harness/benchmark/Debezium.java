@@ -50,6 +50,7 @@ final class Debezium implements Contender {
     replication.setSink(
         """
         batch.size=5000
+        header.converter=org.apache.kafka.connect.converters.ByteArrayConverter
         dialect.postgres.unnest.insert.enabled=true
         use.reduction.buffer=%b
         consumer.override.max.poll.records=5000

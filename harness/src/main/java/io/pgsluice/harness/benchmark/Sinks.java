@@ -39,7 +39,7 @@ final class Sinks {
               replication
                   .sinkConfig()
                   .keySet()
-                  .removeIf(name -> !name.matches("(consumer|key|value)[.].*"));
+                  .removeIf(name -> !name.matches("(consumer|key|value|header)[.].*"));
               ourSink.keySet().removeIf(name -> name.startsWith("consumer."));
               ourSink.forEach(replication.sinkConfig()::putIfAbsent);
               replication.setSink("table.\"" + topic(replication) + "\".target.table=items");

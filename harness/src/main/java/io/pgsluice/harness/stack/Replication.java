@@ -29,7 +29,7 @@ public final class Replication implements AutoCloseable {
   private final Map<String, String> sourceConfig = new HashMap<>();
   private final Map<String, String> sinkConfig = new HashMap<>();
 
-  private Duration patience = Duration.ofSeconds(90);
+  private Duration patience = Duration.ofSeconds(Long.getLong("patience", 90));
 
   /** The name serves for both databases and the topic prefix. */
   public Replication(Stack stack, String name) {

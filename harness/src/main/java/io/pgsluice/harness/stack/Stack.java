@@ -65,16 +65,21 @@ public final class Stack implements AutoCloseable {
 
   /** A server of its own, for whoever means to stop it. It is never a container. */
   public synchronized LocalPostgres newServer(String walLevel) {
-    try {
-      binaries = binaries == null ? PostgresBinaries.find(folder) : binaries;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
     LocalPostgres server =
-        new LocalPostgres(binaries, folder.resolve("postgres" + cleanups.size()), walLevel);
+        new LocalPostgres(binaries(), folder.resolve("postgres" + cleanups.size()), walLevel);
     cleanups.push(server::close);
     server.create();
     return server;
+  }
+
+  /** The folder of Postgres' programs. */
+  public synchronized Path binaries() {
+    try {
+      binaries = binaries == null ? PostgresBinaries.find(folder) : binaries;
+      return binaries;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private synchronized Postgres shared(String walLevel) {

@@ -38,7 +38,7 @@ record Audit(Setup setup, Database source, TargetState target) {
                   || state == null
                   || !state.current()
                   || state.reason() != null
-                  || state.hold() != null
+                  || state.delay() != null
                   || (setup.mode(table) == SyncSettings.Mode.CDC
                       ? state.loading() != null
                       : !synced(table));

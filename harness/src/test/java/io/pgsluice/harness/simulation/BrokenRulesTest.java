@@ -84,10 +84,7 @@ class BrokenRulesTest {
         new Breach(
             "a marker is the lowest offset still staged", "Housekeeping", "Math::min", "Math::max"),
         new Breach(
-            "changes go to the shadow too",
-            "TableEpoch",
-            "open.writeShadow(entry, sequence); }",
-            "}"),
+            "changes go to the shadow too", "OpenTable", "shadow().write(entry, sequence);", ""),
         new Breach(
             "a replaced run's chunks are dropped",
             "Position",
@@ -129,22 +126,16 @@ class BrokenRulesTest {
             "changes.missedBy(chunk.snapshot())",
             "List.of()"),
         new Breach(
-            "a keyless shadow takes only what its snapshot missed",
-            "OpenTable",
-            "!loading.snapshot().sees(entry.commit().xid())",
-            "true"),
-        new Breach(
-            "a keyless read ends after what its snapshot saw",
+            "a keyless read begins after what its snapshot saw",
             "ScanRead",
-            "&& batch.passed(running.watermark().join())",
-            ""),
+            "batch.passed(scan.start().join().watermark())",
+            "true"),
         new Breach(
             "a keyless read is patched with earlier changes",
             "ScanRead",
             "new ScanPatch(table.definition(), missed)",
             "new ScanPatch(table.definition(), List.of())"),
-        new Breach(
-            "an interrupted keyless read starts again", "Loading", "&& snapshot == null", ""),
+        new Breach("an interrupted keyless read starts again", "Loading", "&& keyed", ""),
         new Breach(
             "a key that moves with unchanged cells is queued",
             "KeyedRead",

@@ -133,7 +133,7 @@ final class MemoryBooks implements Books {
                 + ": "
                 + state.reason()
                 + ", "
-                + state.hold());
+                + state.delay());
     target.states.put(state.source(), state);
   }
 
@@ -216,5 +216,10 @@ final class MemoryBooks implements Books {
   @Override
   public boolean holdsForeign(Collection<String> exceptTopics) {
     return !foreignSegments(exceptTopics, 0).isEmpty();
+  }
+
+  @Override
+  public boolean hasRequests() {
+    return false;
   }
 }

@@ -55,6 +55,21 @@ record MemoryTables(TargetState target) implements TargetTables {
   public void hurry() {}
 
   @Override
+  public TableState follow(TableState state, TableDefinition next, long sequence) {
+    throw new IllegalStateException("No table is ever altered");
+  }
+
+  @Override
+  public TableState review(TableState state, long sequence) {
+    throw new IllegalStateException("Nothing is ever held");
+  }
+
+  @Override
+  public TableState holdMisfits(TableState state) {
+    return state;
+  }
+
+  @Override
   public TableName createShadow(TableDefinition definition, ReadStep first) {
     TableName name = new TableName("shadow", first.read());
     target.tables.put(name, new TargetRows());

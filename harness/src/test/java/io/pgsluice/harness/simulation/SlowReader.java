@@ -108,7 +108,7 @@ final class SlowReader implements TableReader {
         table,
         () -> {
           List<Row> rows = rows(source);
-          scan.snapshot().complete(database.snapshot());
+          scan.start().complete(new Scan.Start(database.snapshot(), watermark(source)));
           scan.offer(rows.subList(0, rows.size() / 2));
           later(
               table,
@@ -117,7 +117,7 @@ final class SlowReader implements TableReader {
                   scan.abort("another session needs its lock");
                 }
                 scan.offer(rows.subList(rows.size() / 2, rows.size()));
-                scan.watermark().complete(watermark(source));
+                scan.end().complete(true);
               });
         });
     return scan;

@@ -11,6 +11,7 @@ import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.SourceTable;
 import java.util.List;
+import java.util.Set;
 
 /** One run of the real sequencer and record writer, fed from the stand-in log. */
 final class SourceRun {
@@ -55,7 +56,9 @@ final class SourceRun {
             new Look(
                 tables,
                 !followsLog ? Lsn.ZERO : database.standby ? database.end() : database.mark(),
-                database.standby),
+                database.standby,
+                Set.of()),
+            false,
             fate.millis(),
             reader,
             writer,
@@ -69,7 +72,8 @@ final class SourceRun {
     }
     if (lookWanted && fate.oneIn(2)) {
       lookWanted = false;
-      sequencer.seen(new Look(tables, followsLog ? database.end() : Lsn.ZERO, database.standby));
+      sequencer.seen(
+          new Look(tables, followsLog ? database.end() : Lsn.ZERO, database.standby, Set.of()));
     }
     sequencer.tick();
     for (int left = followsLog ? fate.below(5) : 0; left > 0; left--) {

@@ -87,7 +87,8 @@ enum Table {
                         "",
                         null,
                         List.of(),
-                        null))
+                        Map.of(),
+                        ""))
             .toList();
     CatalogMember root =
         new CatalogMember(
@@ -97,11 +98,23 @@ enum Table {
             keyed ? "d" : "f",
             keyed ? List.of("id") : List.of(),
             true,
-            true);
-    return new Selector(config, new Topics(Simulation.PREFIX, Map.of()), List.of())
+            true,
+            Map.of(),
+            List.of());
+    return new Selector(config, new Topics(Simulation.PREFIX, Map.of()), "server", List.of())
         .select(
             new CatalogTable(
-                root, List.of(), false, columns, List.of(), "", 0, true, true, List.of(), false),
+                root,
+                List.of(),
+                false,
+                columns,
+                List.of(),
+                List.of(1L, 1L, 1L),
+                0,
+                true,
+                true,
+                List.of(),
+                false),
             18,
             1);
   }

@@ -1,5 +1,6 @@
 package io.pgsluice.harness.simulation;
 
+import io.pgsluice.control.Scope;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
@@ -108,6 +109,11 @@ final class TargetRows {
               || rows.stream().map(definition::keyOf).distinct().count() == rows.size(),
           () -> "a read of " + definition.table() + " has appended a key twice");
       indexed = true;
+    }
+
+    @Override
+    public void clear(Scope scope) {
+      throw new IllegalStateException("No table has partitions");
     }
 
     @Override

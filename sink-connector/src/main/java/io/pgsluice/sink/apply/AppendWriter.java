@@ -9,6 +9,7 @@ import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.layout.RowHash;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.stage.Entry;
 import java.util.ArrayList;

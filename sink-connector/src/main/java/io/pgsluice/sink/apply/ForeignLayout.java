@@ -10,6 +10,8 @@ import io.pgsluice.model.Column;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.config.Policy;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.config.Writing;
 import io.pgsluice.sink.layout.ExistingTable;
@@ -86,7 +88,7 @@ final class ForeignLayout {
     ExistingTable found = ExistingTable.find(session, withoutColumns(state, false)).orElseThrow();
     found
         .ownershipProblem()
-        .or(() -> placement.collision(withoutColumns(state, false)))
+        .or(() -> placement.names().collision(withoutColumns(state, false)))
         .ifPresent(
             problem -> {
               throw SluiceException.fatal(problem);
@@ -100,8 +102,9 @@ final class ForeignLayout {
   }
 
   private TargetTable withoutColumns(TableState state, boolean appended) {
-    return placement.target(
-        state, TableDefinition.of(state.source(), "", List.of(), List.of()), appended);
+    return placement
+        .names()
+        .target(state, TableDefinition.of(state.source(), "", List.of(), List.of()), appended);
   }
 
   /** {@code known} is the table as it was last written, if it ever was. */
@@ -125,6 +128,7 @@ final class ForeignLayout {
     List<String> names = new ArrayList<>(table.columns());
     List<String> wantedNames = new Names(config.settings()).columns(incoming);
     List<String> knownFields = table.definition().columnNames();
+    Policy policy = Policy.of(config, state.source());
     Map<Integer, String> clashes = new HashMap<>();
     for (int i = 0; i < wantedNames.size(); i++) {
       Column field = incoming.columns().get(i);
@@ -145,7 +149,14 @@ final class ForeignLayout {
                   + table.sql()
                   + " ALTER "
                   + table.column(at)
-                  + " TYPE text");
+                  + " TYPE "
+                  + typeName(
+                      new Column(
+                          "",
+                          ForeignTypes.widened(columns.get(at).type(), field.type())
+                              .orElse(BuiltinTypes.TEXT),
+                          -1,
+                          false)));
         }
       } else if (names.contains(wantedNames.get(i))) {
         clashes.put(
@@ -157,9 +168,23 @@ final class ForeignLayout {
                 + ", as another does. Set table."
                 + state.source()
                 + ".naming to source");
-      } else {
+      } else if (attributes.containsKey(wantedNames.get(i))
+          || (!policy.ignoresNewColumns() && policy.againstAnyChange().isEmpty())) {
         columns.add(field);
         names.add(wantedNames.get(i));
+      } else if (!policy.ignoresNewColumns()) {
+        clashes.put(
+            i,
+            "field "
+                + field.name()
+                + " is new, and "
+                + policy.againstAnyChange().orElseThrow()
+                + ". To take it, run: ALTER TABLE "
+                + table.sql()
+                + " ADD "
+                + Sql.name(wantedNames.get(i))
+                + " "
+                + typeName(field));
       }
     }
     TableDefinition merged =
@@ -205,11 +230,11 @@ final class ForeignLayout {
 
   private TargetTable create(TableState state, TableDefinition incoming) {
     Writing writing = writing(incoming);
-    TargetTable table = placement.target(state, incoming, writing.appends());
+    TargetTable table = placement.names().target(state, incoming, writing.appends());
     Optional<ExistingTable> existing = ExistingTable.find(session, table);
     writing
         .problem()
-        .or(() -> placement.collision(table))
+        .or(() -> placement.names().collision(table))
         .or(() -> existing.flatMap(ExistingTable::problem))
         .ifPresent(
             problem -> {
@@ -234,6 +259,9 @@ final class ForeignLayout {
     OptionalInt type = ForeignTypes.widened(column.type(), field.type());
     if (type.isEmpty() || type.getAsInt() == column.type()) {
       return type.isEmpty() ? Optional.empty() : Optional.of(column);
+    }
+    if (Policy.of(config, table.definition().table()).againstTypeChange(true).isPresent()) {
+      return Optional.empty();
     }
     String sql = BuiltinTypes.sqlName(field);
     session.execute(

@@ -1,10 +1,12 @@
 package io.pgsluice.sink.apply;
 
+import io.pgsluice.control.Scope;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.Session;
-import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.ddl.Rekeying;
 import io.pgsluice.sink.layout.TargetTable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The differences from an appended table. It stands for each key's last row since the last
@@ -12,8 +14,15 @@ import java.util.List;
  * then.
  *
  * @param sequence that of every row that it gets now
+ * @param anyMayDiffer whether rows can differ in columns that it lacks
  */
-record History(TargetTable shadow, TargetTable target, long sequence) implements Differences {
+record History(
+    TargetTable shadow,
+    TargetTable target,
+    @Nullable Scope scope,
+    boolean anyMayDiffer,
+    long sequence)
+    implements Differences {
   /** With this column a shadow can become an appended table as it is. */
   static final String READ_ID =
       "_sluice_id text generated always as ('read:' || _sluice_seq::text) stored";
@@ -28,15 +37,7 @@ record History(TargetTable shadow, TargetTable target, long sequence) implements
             + ", add _sluice_op text default 'r', reset (fillfactor); "
             + alter
             + "alter _sluice_id drop expression, alter _sluice_op drop default");
-    session
-        .texts(
-            "select conname from pg_constraint where conrelid = ?::regclass and contype = 'p'",
-            table.sql())
-        .forEach(key -> session.execute(alter + "drop constraint " + Sql.name(key)));
-    table
-        .definition()
-        .key()
-        .forEach(i -> session.execute(alter + "alter " + table.column(i) + " drop not null"));
+    new Rekeying(session, table).dropKey();
     if (table.definition().keyed() || !indexed) {
       session.execute(table.indexSql());
     }
@@ -68,6 +69,8 @@ record History(TargetTable shadow, TargetTable target, long sequence) implements
                 + target.sql()
                 + " where "
                 + sinceTruncation()
+                + " and "
+                + target.within(scope)
                 + " order by "
                 + target.key("")
                 + ", _sluice_seq desc) t"
@@ -84,6 +87,8 @@ record History(TargetTable shadow, TargetTable target, long sequence) implements
                 + target.sql()
                 + " where not _sluice_deleted and "
                 + sinceTruncation()
+                + " and "
+                + target.within(scope)
                 + ") t join ("
                 + copies("true")
                 + ") had using (_sluice_hash) left join (select _sluice_hash, count(*) as"
@@ -118,7 +123,9 @@ record History(TargetTable shadow, TargetTable target, long sequence) implements
             + shadow.sql()
             + " s left join lateral ("
             + latestSql(target, shadow.key("s."), sinceTruncation())
-            + ") t on true where t._sluice_deleted is not false or "
+            + ") t on true where "
+            + anyMayDiffer
+            + " or t._sluice_deleted is not false or "
             + target.row("t.")
             + "::text <> "
             + shadow.row("s.")
@@ -162,8 +169,12 @@ record History(TargetTable shadow, TargetTable target, long sequence) implements
         + " group by 1";
   }
 
-  /** A truncation's row is all nulls, so the index finds it. */
   private String sinceTruncation() {
+    return sinceTruncation(target);
+  }
+
+  /** A truncation's row is all nulls, so the index finds it. */
+  static String sinceTruncation(TargetTable target) {
     String indexed =
         target.definition().keyed()
             ? target.column(target.definition().key().get(0))

@@ -3,6 +3,7 @@ package io.pgsluice.sink.apply;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Op;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.sink.layout.RowHash;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.stage.Entry;
 import java.util.HashMap;

@@ -1,117 +1,91 @@
 package io.pgsluice.sink.apply;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
-import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.Sync;
 import io.pgsluice.failure.SluiceException;
-import io.pgsluice.model.Digest;
+import io.pgsluice.model.Lineage;
 import io.pgsluice.model.TableDefinition;
-import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
-import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.config.Policy;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.config.Writing;
+import io.pgsluice.sink.ddl.Evolution;
+import io.pgsluice.sink.ddl.HeldValues;
+import io.pgsluice.sink.ddl.Obstacle;
+import io.pgsluice.sink.ddl.Occasion;
+import io.pgsluice.sink.ddl.Succession;
+import io.pgsluice.sink.ddl.TableLock;
+import io.pgsluice.sink.ddl.Tenancy;
 import io.pgsluice.sink.layout.ExistingTable;
-import io.pgsluice.sink.layout.Names;
+import io.pgsluice.sink.layout.Planner;
 import io.pgsluice.sink.layout.TargetTable;
-import io.pgsluice.sink.ledger.Schemas;
+import io.pgsluice.sink.ledger.Hold;
+import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.ledger.TableStates;
-import java.util.HashSet;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * Makes a finished read visible: by renaming its shadow, or by writing the differences to a table
  * that exists, which keeps its views, grants and indexes.
  */
 public final class Placement {
+  /** The read cannot be put in place as the settings and the target stand. */
+  private static final class Unfit extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Unfit(String problem) {
+      super(problem, null, false, false);
+    }
+  }
+
   private final Session session;
   private final SinkConfig config;
   private final TableStates states;
-  private final Names names;
+  private final Function<String, TableDefinition> definitions;
+  private final TargetNames names;
   private final Optional<DeadLetters> deadLetters;
 
   public Placement(
-      Session session, SinkConfig config, TableStates states, Optional<DeadLetters> deadLetters) {
+      Session session,
+      SinkConfig config,
+      TableStates states,
+      Function<String, TableDefinition> definitions,
+      Optional<DeadLetters> deadLetters) {
     this.deadLetters = deadLetters;
     this.session = session;
     this.config = config;
     this.states = states;
-    this.names = new Names(config.settings());
-  }
-
-  /** Creates a read's shadow in the table's own schema, whose default privileges it then has. */
-  public TableName createShadow(TableDefinition definition, ReadStep first) {
-    TableName name =
-        new TableName(
-            names.table(definition.table()).schema(),
-            "_sluice_read_" + Digest.of(states.sink() + "/" + first.read(), 16));
-    Schemas.ensure(session, name.schema());
-    Shadow.drop(session, name);
-    session.execute(TargetTable.shadow(name, definition).createSql(session));
-    if (Writing.of(config, definition, first.sync()).appends()) {
-      session.execute("alter table " + Sql.name(name) + " add " + History.READ_ID);
-    }
-    return name;
+    this.definitions = definitions;
+    this.names = new TargetNames(config, states);
   }
 
   /**
    * Returns the state with the read in place, or with the reason why it is not. The shadow stays
    * current meanwhile.
    */
-  public TableState place(TableState state, Shadow shadow, long sequence) {
-    TableDefinition definition = shadow.table().definition();
-    Sync sync = requireNonNull(state.loading()).outcome();
-    Writing writing = Writing.of(config, definition, sync);
-    TargetTable target =
-        sync.increment()
-            ? TargetTable.of(requireUnchanged(state, definition), definition)
-            : target(state, definition, writing.appends());
-    Optional<ExistingTable> existing = ExistingTable.find(session, target);
-    if (sync.increment() && existing.isEmpty()) {
-      throw new Diverged(state.source(), "Its table on the target is gone.");
-    }
-    Optional<String> problem =
-        writing
-            .problem()
-            .or(() -> collision(target))
-            .or(() -> existing.flatMap(ExistingTable::problem));
-    if (problem.isPresent()) {
+  public TableState place(TableState state, TableDefinition definition, long sequence) {
+    Loading loading = requireNonNull(state.loading());
+    Sync sync = loading.outcome();
+    try {
+      return session.savepoint(
+          () -> place(state, new Shadow(session, loading, definition), sync, sequence));
+    } catch (Unfit | Obstacle e) {
+      String problem = requireNonNull(e.getMessage());
       // A shadow would lose the deletes of rows that only the table has.
       if (sync.kind() == Sync.Kind.CHANGES_ONLY) {
-        throw SluiceException.fatal(problem.get());
+        throw SluiceException.fatal(problem);
       }
       if (sync.increment()) {
-        throw new Diverged(state.source(), problem.get());
+        throw new Diverged(state.source(), problem);
       }
-      return state.withReason(problem.get());
+      return e instanceof Obstacle ? state.heldWhole(problem) : state.withReason(problem);
     }
-    boolean becomesHistory = existing.isEmpty() && target.appended();
-    Planner.withScans(session, becomesHistory ? shadow::settleRows : shadow::settle);
-    if (existing.isPresent()) {
-      existing.get().extend();
-      reconcile(shadow.table(), target, writing, sync.whole(), sequence);
-      Shadow.drop(session, shadow.table().name());
-    } else if (becomesHistory) {
-      rename(shadow.table(), target);
-      History.adopt(session, target, shadow.indexed());
-    } else {
-      session.execute("alter table " + shadow.table().sql() + " drop if exists " + TargetTable.ID);
-      rename(shadow.table(), target);
-    }
-    Sync earlier = state.live() == null ? null : state.live().sync();
-    return state.placed(
-        new TableState.Live(
-            target.name(),
-            target.columns(),
-            definition.id(),
-            target.appended(),
-            sync.after(earlier),
-            null));
   }
 
   /** The live table, which must be of the kind that the settings ask for. */
@@ -129,92 +103,159 @@ public final class Placement {
     return live;
   }
 
-  TargetTable target(TableState state, TableDefinition definition, boolean appended) {
-    return new TargetTable(name(state), names.columns(definition), definition, appended, Map.of());
+  TargetNames names() {
+    return names;
   }
 
-  /** A few rows must not cost a scan of the table. */
+  private TableState place(TableState state, Shadow shadow, Sync sync, long sequence) {
+    TableDefinition definition = shadow.table().definition();
+    boolean copied = requireNonNull(state.loading()).copied();
+    boolean partial = sync.increment() || sync.scope() != null || copied;
+    Writing writing = Writing.of(config, definition, sync);
+    TableLock lock = new TableLock(session, state.holds().isEmpty());
+    require(writing.problem());
+    TableState housed =
+        partial ? requireTable(state, definition) : house(state, definition, lock, sequence);
+    TableState.Live earlier = housed.live();
+    if (earlier == null || earlier.appended() != writing.appends()) {
+      housed =
+          housed.withTable(
+              enter(housed, shadow, writing, sync, sequence),
+              housed.holds().stream().flatMap(hold -> hold.leftOver().stream()).toList());
+    } else {
+      housed =
+          new Evolution(
+                  session,
+                  config,
+                  housed,
+                  new Succession(definitions.apply(earlier.definition()), definition))
+              .run(
+                  partial || !sync.whole() ? Occasion.PART_READ : Occasion.WHOLE_READ,
+                  lock,
+                  sequence);
+      reconcile(
+          shadow,
+          TargetTable.of(requireNonNull(housed.live()), definition),
+          housed.holds(),
+          writing,
+          sync,
+          sequence);
+    }
+    Sync had = earlier == null ? null : earlier.sync();
+    return state
+        .withHolds(housed.holds())
+        .placed(
+            requireNonNull(housed.live())
+                .placed(
+                    copied ? requireNonNull(had) : sync.after(had),
+                    definition.lineage(),
+                    sequence,
+                    sync.scope() != null && !sync.scope().outside()));
+  }
+
+  private TableState requireTable(TableState state, TableDefinition definition) {
+    if (state.live() == null
+        || !ExistingTable.exists(session, requireUnchanged(state, definition).table())) {
+      throw new Diverged(state.source(), "Its table on the target is gone.");
+    }
+    return state;
+  }
+
+  private TableState house(
+      TableState state, TableDefinition definition, TableLock lock, long sequence) {
+    Lineage earlier =
+        state.live() == null ? null : definitions.apply(state.live().definition()).lineage();
+    return new Tenancy(session, states, Policy.of(config, state.source()), lock)
+        .settle(state, earlier, definition.lineage(), names.of(state, definition), sequence);
+  }
+
+  /** Makes the shadow the table, or adopts one that has the name. */
+  private TableState.Live enter(
+      TableState state, Shadow shadow, Writing writing, Sync sync, long sequence) {
+    TargetTable target = names.target(state, shadow.table().definition(), writing.appends());
+    require(names.collision(target));
+    if (ExistingTable.exists(session, target.name())) {
+      reconcile(shadow, target, List.of(), writing, sync, sequence);
+    } else if (target.appended()) {
+      Planner.withScans(session, shadow::settleRows);
+      rename(shadow.table(), target);
+      History.adopt(session, target, shadow.indexed());
+    } else {
+      Planner.withScans(session, shadow::settle);
+      session.execute("alter table " + shadow.table().sql() + " drop if exists " + TargetTable.ID);
+      rename(shadow.table(), target);
+    }
+    return new TableState.Live(
+        target.name(), target.columns(), target.definition().id(), target.appended(), sync, null);
+  }
+
   private void reconcile(
-      TargetTable shadow, TargetTable target, Writing writing, boolean whole, long sequence) {
+      Shadow shadow,
+      TargetTable table,
+      List<Hold> holds,
+      Writing writing,
+      Sync sync,
+      long sequence) {
+    List<Hold> ofValues =
+        holds.stream().filter(hold -> hold.cells() != null && hold.position() >= 0).toList();
+    List<Integer> flowing =
+        table.present().stream()
+            .filter(position -> ofValues.stream().noneMatch(hold -> hold.position() == position))
+            .toList();
+    TargetTable target = table.only(flowing);
+    ExistingTable existing = ExistingTable.find(session, target).orElseThrow();
+    require(existing.problem());
+    existing.extend();
+    Planner.withScans(
+        session,
+        () -> {
+          shadow.narrow(flowing, sync.scope());
+          shadow.settle();
+        });
+    TargetTable read = shadow.table().only(flowing);
     Reconciliation reconciliation =
         new Reconciliation(
             session,
-            shadow,
+            read,
             target.appended()
-                ? new History(shadow, target, sequence)
-                : new Versions(shadow, target, writing, sequence));
-    if (whole) {
-      Planner.withScans(session, () -> reconciliation.run(true, deadLetters));
+                ? new History(
+                    read, target, sync.scope(), !ofValues.isEmpty() && !sync.increment(), sequence)
+                : new Versions(read, target, writing, sync.scope(), sequence));
+    boolean removes = sync.whole() || sync.scope() != null;
+    Runnable work =
+        () -> {
+          reconciliation.run(removes, deadLetters);
+          ofValues.forEach(
+              hold -> new HeldValues(session, table, hold).absorb(shadow.table(), sequence));
+        };
+    // A few rows must not cost a scan of the table.
+    if (removes) {
+      Planner.withScans(session, work);
     } else {
-      reconciliation.run(false, deadLetters);
+      work.run();
     }
-  }
-
-  private TableName name(TableState state) {
-    TableName wanted = names.table(state.source());
-    boolean takenBySibling =
-        states.otherOwner(wanted, state.source()).filter(this::sibling).isPresent();
-    return takenBySibling ? names.apart(state.source()).orElse(wanted) : wanted;
-  }
-
-  private boolean sibling(TableStates.Owner owner) {
-    return owner.sink().equals(states.sink()) && owner.prefix().equals(states.prefix());
-  }
-
-  Optional<String> collision(TargetTable target) {
-    TableName source = target.definition().table();
-    Set<String> seen = new HashSet<>();
-    for (String column : target.columns()) {
-      if (!seen.add(column)) {
-        return Optional.of(
-            "Two of its columns would be named "
-                + column
-                + ". Set table."
-                + source
-                + ".naming to source.");
-      }
-    }
-    return states
-        .otherOwner(target.name(), source)
-        .map(
-            owner ->
-                target.name()
-                    + " belongs to "
-                    + owner.source()
-                    + (sibling(owner)
-                        ? ""
-                        : " of prefix " + owner.prefix() + " in connector " + owner.sink())
-                    + ". Set table."
-                    + source
-                    + ".target.table to another name"
-                    + (sibling(owner)
-                        ? ", or naming to source."
-                        : ", or if that connector is gone run: DELETE FROM pgsluice._sluice_streams"
-                            + " WHERE sink = "
-                            + Sql.literal(owner.sink())
-                            + " AND prefix = "
-                            + Sql.literal(owner.prefix())
-                            + ";"));
+    Shadow.drop(session, shadow.table().name());
   }
 
   private void rename(TargetTable shadow, TargetTable target) {
-    StringJoiner sql = new StringJoiner("; ");
-    for (int i = 0; i < target.columns().size(); i++) {
-      sql.add(
-          "alter table "
-              + shadow.sql()
-              + " rename "
-              + shadow.column(i)
-              + " to "
-              + target.column(i));
-    }
-    TableName moved = new TableName(target.name().schema(), shadow.name().name());
-    if (!moved.equals(shadow.name())) {
-      Schemas.ensure(session, moved.schema());
-      sql.add("alter table " + shadow.sql() + " set schema " + Sql.name(moved.schema()));
-    }
     session.execute(
-        sql.add("alter table " + Sql.name(moved) + " rename to " + Sql.name(target.name().name()))
-            .toString());
+        IntStream.range(0, target.columns().size())
+            .mapToObj(
+                i ->
+                    "alter table "
+                        + shadow.sql()
+                        + " rename "
+                        + shadow.column(i)
+                        + " to "
+                        + target.column(i))
+            .collect(joining("; ")));
+    Tenancy.rename(session, shadow.name(), target.name());
+  }
+
+  private static void require(Optional<String> problem) {
+    problem.ifPresent(
+        text -> {
+          throw new Unfit(text);
+        });
   }
 }

@@ -1,14 +1,18 @@
 package io.pgsluice.sink.apply;
 
+import io.pgsluice.control.Scope;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Op;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.layout.RowHash;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.stage.Entry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table that a read fills. A keyed one takes plain appends until something could meet a key
@@ -86,8 +90,27 @@ public final class Shadow implements ShadowWriter {
     return indexed;
   }
 
+  @Override
+  public void clear(Scope scope) {
+    flush();
+    index();
+    session.execute("delete from " + table.sql() + " where " + table.within(scope));
+  }
+
   TargetTable table() {
     return table;
+  }
+
+  /** Keeps what a table with only the columns at these positions needs of a read of this scope. */
+  void narrow(List<Integer> positions, @Nullable Scope scope) {
+    flush();
+    if (scope != null) {
+      session.execute(
+          "delete from " + table.sql() + " where " + table.within(scope) + " is not true");
+    }
+    if (table.hashed() && positions.size() < table.columns().size()) {
+      RowHash.renew(session, table.only(positions));
+    }
   }
 
   /** Leaves it holding exactly the source's rows, indexed. */

@@ -1,11 +1,14 @@
 package io.pgsluice.sink.apply;
 
+import io.pgsluice.control.Scope;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.config.Writing;
 import io.pgsluice.sink.layout.TargetTable;
+import org.jspecify.annotations.Nullable;
 
 /** The differences from a table that holds each row's latest version. */
-record Versions(TargetTable shadow, TargetTable target, Writing writing, long sequence)
+record Versions(
+    TargetTable shadow, TargetTable target, Writing writing, @Nullable Scope scope, long sequence)
     implements Differences {
   @Override
   public String removalSql() {
@@ -14,6 +17,8 @@ record Versions(TargetTable shadow, TargetTable target, Writing writing, long se
     if (target.definition().keyed()) {
       return delete
           + "(select) nothing where "
+          + target.within(scope)
+          + " and "
           + (overwrites ? "" : "not t._sluice_deleted and ")
           + "not exists (select from "
           + shadow.sql()
@@ -65,15 +70,19 @@ record Versions(TargetTable shadow, TargetTable target, Writing writing, long se
   }
 
   /** The copies of each row that one keyless table has beyond those of the other. */
-  private static String surplus(TargetTable table, TargetTable other) {
+  private String surplus(TargetTable table, TargetTable other) {
     return "select a.* from (select tableoid, ctid, "
         + String.join(", ", table.allColumns())
         + ", row_number() over (partition by _sluice_hash) as _sluice_id from "
         + table.sql()
-        + " where not _sluice_deleted) a"
+        + " where not _sluice_deleted and "
+        + table.within(scope)
+        + ") a"
         + " left join (select _sluice_hash, count(*) as copies from "
         + other.sql()
-        + " where not _sluice_deleted group by 1) b using (_sluice_hash) where a._sluice_id >"
+        + " where not _sluice_deleted and "
+        + other.within(scope)
+        + " group by 1) b using (_sluice_hash) where a._sluice_id >"
         + " coalesce(b.copies, 0)";
   }
 }

@@ -55,6 +55,26 @@ public final class SinkConfig {
     HARD
   }
 
+  /** Which of the source's table changes the target follows unasked. */
+  public enum SchemaPolicy {
+    ALLOW_ALL,
+    ALLOW_COLUMNS,
+    BLOCK,
+    IGNORE_NEW
+  }
+
+  /** Whether the sink changes a column's type unasked. */
+  public enum TypeChanges {
+    ALLOW,
+    REFUSE
+  }
+
+  /** What a held cell shows. */
+  public enum HeldCells {
+    NULL,
+    LAST
+  }
+
   private static final Setting.Scope PER_TABLE = Setting.Scope.CONNECTOR_OR_TABLE;
 
   public static final Setting<String> TARGET_SCHEMA =
@@ -108,6 +128,42 @@ public final class SinkConfig {
           "__debezium_unavailable_value",
           text -> text,
           "What Debezium's source sends for an unchanged TOAST value. It is never written.");
+  public static final Setting<SchemaPolicy> SCHEMA_POLICY =
+      Setting.choice(
+              "schema.policy",
+              SchemaPolicy.ALLOW_ALL,
+              "`allow_all` follows every table change. `allow_columns` holds a type change that is"
+                  + " no widening, `block` holds every change, and `ignore_new` is `allow_columns`"
+                  + " with new columns left out.")
+          .in(PER_TABLE);
+  public static final Setting<TypeChanges> TYPE_CHANGES =
+      Setting.choice(
+              "type.changes",
+              TypeChanges.ALLOW,
+              "`refuse` holds every type change, a widening too, and gives the statement that makes"
+                  + " it.")
+          .in(PER_TABLE);
+  public static final Setting<HeldCells> HELD_CELLS =
+      Setting.choice(
+              "held.cells", HeldCells.NULL, "What a held cell shows: `null`, or its `last` value.")
+          .in(PER_TABLE);
+  public static final Setting<String> HELD_VALUE =
+      Setting.text(
+              "held.value",
+              "",
+              text -> text,
+              "What a held cell shows in place of null, in each column whose type takes this"
+                  + " value.")
+          .checked(text -> text.indexOf(0) < 0, "Postgres cannot store U+0000")
+          .in(PER_TABLE);
+  public static final Setting<List<List<ColumnPattern>>> HELD_GROUPS =
+      Setting.text(
+              "held.groups",
+              "",
+              ColumnPattern::parseGroups,
+              "Columns that are held together, as in `amount, currency; lat, lon`: holding one"
+                  + " holds the rest.")
+          .in(PER_TABLE);
   public static final Setting<CommitScope> COMMIT_SCOPE =
       Setting.choice(
           "commit.scope",
@@ -143,6 +199,11 @@ public final class SinkConfig {
           KEY,
           NUL_CHARACTERS,
           PLACEHOLDER,
+          SCHEMA_POLICY,
+          TYPE_CHANGES,
+          HELD_CELLS,
+          HELD_VALUE,
+          HELD_GROUPS,
           COMMIT_SCOPE,
           COMMIT_INTERVAL,
           COMMIT_MAX_BYTES,
@@ -161,6 +222,10 @@ public final class SinkConfig {
             override.key(),
             "Tables are never merged, so it takes one table's name and no wildcard");
       }
+    }
+    if (settings.get(HELD_CELLS) == HeldCells.LAST && !settings.get(HELD_VALUE).isEmpty()) {
+      problems.add(
+          HELD_VALUE, "With held.cells=last a held cell keeps its value. Remove one of the two");
     }
     Set<String> topics = listedTopics(settings);
     if (!topics.isEmpty()

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
+import io.pgsluice.control.Scope;
 import io.pgsluice.control.Sync;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.sink.apply.Diverged;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Acts on what barriers say of one table: the source's notices, and the steps of its reads. */
 record Announcements(Target target, OpenTable open) {
   void take(Notice notice, Barrier barrier) {
-    open.state = open.state.withHold(null);
+    open.state = open.state.withDelay(null);
     switch (notice.status()) {
       case INTERRUPTED -> open.interrupt(notice.reason());
       case UNREAD ->
@@ -31,14 +32,14 @@ record Announcements(Target target, OpenTable open) {
           noReadFollows("The source has no read of it planned.");
         }
       }
-      case PAUSED -> open.state = open.state.withHold(notice.reason());
+      case PAUSED -> open.state = open.state.withDelay(notice.reason());
       case FAILED -> {
         target.books().syncs().failed(open.state.source(), barrier.asOfMillis(), notice.reason());
         open.state =
             (open.state.live() == null && open.state.loading() == null
                     ? open.state.withReason(null)
                     : open.state)
-                .withHold(notice.reason());
+                .withDelay(notice.reason());
       }
     }
   }
@@ -55,13 +56,32 @@ record Announcements(Target target, OpenTable open) {
 
   /** Returns whether the step's rows belong in the shadow. */
   boolean admit(ReadStep step, TableShare share) {
-    open.state = open.state.withHold(null);
+    open.state = open.state.withDelay(null);
     Loading loading =
         open.state.loading() != null && open.state.loading().definition().equals(step.definition())
             ? open.state.loading()
             : null;
     boolean begins = step.previous() == null;
-    if (loading != null && loading.complete() && !(begins && step.sync().polled())) {
+    Scope scope = step.sync().scope();
+    if (begins && scope != null) {
+      // Only such a read brings rows that the source can forget, and the search for them is a scan.
+      if (scope.outside()
+          && (open.state.loading() != null
+              || open.state.live() == null
+              || !open.state.live().patched())) {
+        return false;
+      }
+      // A read that waits to be put in place takes these partitions' rows too.
+      if (loading != null && loading.finished() != null) {
+        open.shadow().clear(scope);
+        return true;
+      }
+      if (!open.state.current()) {
+        return false;
+      }
+    } else if (loading != null
+        && loading.complete()
+        && !(begins && (step.sync().polled() || !loading.wholeRead()))) {
       return false;
     }
     if (begins && !begin(step, share.records)) {
@@ -77,9 +97,12 @@ record Announcements(Target target, OpenTable open) {
     if (step.previous() == null && definition.isPresent()) {
       open.dropShadow();
       open.state =
-          (step.sync().increment() ? open.state : open.state.withReason(null))
+          (step.sync().increment() || scope != null ? open.state : open.state.withReason(null))
               .withLoading(
-                  Loading.begin(step, target.tables().createShadow(definition.get(), step)));
+                  Loading.begin(
+                      step,
+                      target.tables().createShadow(definition.get(), step),
+                      definition.get().keyed()));
       return true;
     }
     if (step.last() && (open.state.loading() == null || open.state.loading().finished() == null)) {

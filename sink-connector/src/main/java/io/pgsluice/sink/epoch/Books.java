@@ -1,6 +1,7 @@
 package io.pgsluice.sink.epoch;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.ledger.Position;
@@ -42,12 +43,24 @@ public interface Books {
 
   Optional<TableDefinition> definition(String id);
 
+  default TableDefinition requireDefinition(String id) {
+    return definition(id)
+        .orElseThrow(
+            () ->
+                SluiceException.fatal(
+                    "pgsluice._sluice_definitions lacks a definition that staged rows need. Reset"
+                        + " the sink's offsets, then the source's"));
+  }
+
   List<TableState> states();
 
-  /** The states of these tables, and of those whose finished read is not in place yet. */
+  /** The states of these tables, and of those that need tending. */
   List<TableState> states(Collection<TableName> tables);
 
   void save(TableState state);
+
+  /** Whether a user has asked for a way out of a hold. */
+  boolean hasRequests();
 
   SyncLog syncs();
 

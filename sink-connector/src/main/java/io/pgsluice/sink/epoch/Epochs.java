@@ -35,6 +35,14 @@ public final class Epochs implements EpochLoop {
   public Outcome applyNext(Books books, TargetTables tables) {
     List<StagedBarrier> staged = books.barriers(0);
     if (staged.isEmpty()) {
+      if (books.hasRequests()) {
+        books.fenced(
+            position -> {
+              Epoch idle = Epoch.endingAt(position);
+              new Tables(config, new Target(books, tables)).apply(idle);
+              return idle;
+            });
+      }
       return Outcome.NOTHING_STAGED;
     }
     Map<Partition, Long> progress = books.progress();

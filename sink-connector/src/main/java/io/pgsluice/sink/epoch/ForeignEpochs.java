@@ -126,7 +126,7 @@ public final class ForeignEpochs implements EpochLoop {
                     ForeignWriter writer =
                         target
                             .tables()
-                            .foreignWriter(before.withHold(null), target::definition, inOrder);
+                            .foreignWriter(before.withDelay(null), target::definition, inOrder);
                     // A record can end one key change and begin another.
                     segments.forEach(
                         segment ->
@@ -140,12 +140,12 @@ public final class ForeignEpochs implements EpochLoop {
       if (!e.lockTimedOut() || !config.commitsEachTable()) {
         throw e.during("Cannot write " + before.source().name());
       }
-      after = before.withHold(Target.LOCKED);
+      after = before.withDelay(Target.LOCKED);
     }
     if (!after.equals(before)) {
       target.books().save(after);
     }
-    return after.hold() == null;
+    return after.delay() == null;
   }
 
   private byte[] counted(byte[] payload) {

@@ -2,6 +2,7 @@ package io.pgsluice.sink.epoch;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.model.TableDefinition;
 import io.pgsluice.sink.apply.ShadowWriter;
 import io.pgsluice.sink.apply.TableWriter;
 import io.pgsluice.sink.ledger.Loading;
@@ -44,9 +45,7 @@ final class OpenTable {
               "It keeps its rows until the sink, which was reset, has caught up again.");
       return;
     }
-    flush();
-    live = null;
-    shadow = null;
+    close();
     Loading loading = requireNonNull(state.loading());
     state = target.tables().place(state, target.definition(loading.definition()), now.sequence());
     placementRefused = state.awaitsPlacement();
@@ -55,33 +54,31 @@ final class OpenTable {
     }
   }
 
-  void writeLive(Entry entry, long sequence) {
-    TableState.Live table = state.live();
-    if (table == null || !state.current()) {
-      return;
+  /** Writes a change to the live table, and to the shadow of a read. */
+  void write(Entry entry, long sequence) {
+    follow(entry.definition(), sequence);
+    if (state.current()) {
+      live = live == null ? target.tables().writer(state, entry.definition()) : live;
+      live.write(entry, sequence);
     }
-    if (!table.definition().equals(entry.definition().id())) {
-      state = state.stopped("Its definition changed at the source, which reads it again.");
-      return;
-    }
-    if (live == null) {
-      live = target.tables().writer(state, entry.definition());
-    }
-    live.write(entry, sequence);
-  }
-
-  void writeShadow(Entry entry, long sequence) {
-    Loading loading = state.loading();
-    if (loading == null) {
-      return;
-    }
-    if (!loading.definition().equals(entry.definition().id())) {
-      dropShadow();
-    } else if (loading.snapshot() == null
-        || loading.complete()
-        || !loading.snapshot().sees(entry.commit().xid())) {
+    if (state.loading() != null) {
       shadow().write(entry, sequence);
     }
+  }
+
+  /** Definitions come in the order of the source's table changes. */
+  void follow(TableDefinition next, long sequence) {
+    if ((state.current() && !requireNonNull(state.live()).definition().equals(next.id()))
+        || (state.loading() != null && !state.loading().definition().equals(next.id()))) {
+      close();
+      state = target.tables().follow(state, next, sequence);
+    }
+  }
+
+  private void close() {
+    flush();
+    live = null;
+    shadow = null;
   }
 
   ShadowWriter shadow() {

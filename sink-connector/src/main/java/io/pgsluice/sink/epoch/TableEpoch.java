@@ -10,6 +10,7 @@ import io.pgsluice.sink.ledger.Position;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Entry;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Takes one table through an epoch. Changes go to the live table and to a read's shadow, and the
@@ -32,6 +33,13 @@ final class TableEpoch {
   }
 
   TableState apply(List<TableShare> shares, Position end) {
+    if (!open.state.holds().isEmpty()) {
+      open.state =
+          target
+              .tables()
+              .review(
+                  open.state, (shares.isEmpty() ? end : shares.get(0).batch.start()).sequence());
+    }
     for (TableShare share : shares) {
       sharesBegun++;
       open.place(share.batch.start());
@@ -58,6 +66,9 @@ final class TableEpoch {
     Epoch.Batch batch = share.batch;
     if (share.notice != null) {
       announcements.take(share.notice, batch.barrier());
+      Optional.ofNullable(share.notice.definition())
+          .flatMap(target.books()::definition)
+          .ifPresent(next -> open.follow(next, batch.start().sequence()));
     }
     ReadStep step =
         share.step != null && announcements.admit(share.step, share) ? share.step : null;
@@ -77,7 +88,7 @@ final class TableEpoch {
       step = null;
     }
     if (!open.state.takesChanges()) {
-      if (open.state.reason() == null && open.state.hold() == null) {
+      if (open.state.reason() == null && open.state.delay() == null) {
         open.state =
             open.state.withReason(
                 "No read of it has arrived. If none is under way at the source: "
@@ -116,8 +127,7 @@ final class TableEpoch {
         rowsRead++;
       }
     } else if (!batch.applied(entry.commit())) {
-      open.writeLive(entry, sequence);
-      open.writeShadow(entry, sequence);
+      open.write(entry, sequence);
     }
   }
 }

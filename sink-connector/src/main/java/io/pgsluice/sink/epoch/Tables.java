@@ -8,6 +8,7 @@ import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.ledger.Position;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Segment;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +29,21 @@ record Tables(SinkConfig config, Target target) {
     Map<TableName, TableState> tables = new LinkedHashMap<>();
     shares.keySet().forEach(table -> tables.put(table, TableState.unknown(table)));
     target.books().states(shares.keySet()).forEach(state -> tables.put(state.source(), state));
-    tables.forEach(
-        (table, state) ->
-            save(state, applyOrStop(state, shares.getOrDefault(table, List.of()), epoch.end())));
+    boolean placed = false;
+    // A renamed table takes its rows over from its old name, whose last changes come first.
+    for (TableState loaded :
+        tables.values().stream()
+            .sorted(Comparator.comparing(state -> state.live() == null))
+            .toList()) {
+      TableState state = placed ? target.state(loaded.source()) : loaded;
+      TableState after =
+          applyOrStop(state, shares.getOrDefault(state.source(), List.of()), epoch.end());
+      save(state, after);
+      // That can take another table's place.
+      placed |=
+          after.live() != null
+              && (state.live() == null || state.live().placedAt() != after.live().placedAt());
+    }
   }
 
   Map<TableName, List<TableShare>> shares(Epoch epoch) {
@@ -54,7 +67,7 @@ record Tables(SinkConfig config, Target target) {
                     batch.run(), batch, (one, other) -> one.atOrBefore(other) ? other : one));
     target.tables().hurry();
     try {
-      TableState free = state.withHold(Target.LOCKED.equals(state.hold()) ? null : state.hold());
+      TableState free = state.withDelay(Target.LOCKED.equals(state.delay()) ? null : state.delay());
       // A lock must also undo what stopping the table did before it.
       save(
           state,
@@ -67,7 +80,7 @@ record Tables(SinkConfig config, Target target) {
       if (!e.lockTimedOut()) {
         throw e;
       }
-      save(state, state.withHold(Target.LOCKED));
+      save(state, state.withDelay(Target.LOCKED));
       return false;
     }
   }
@@ -102,6 +115,11 @@ record Tables(SinkConfig config, Target target) {
         left = state.takesChanges() ? left : left.subList(table.sharesBegun(), left.size());
         state = target.interrupt(state, String.valueOf(e.getMessage()));
       } catch (SluiceException e) {
+        TableState held = e.badValue() ? holdMisfits(state) : state;
+        if (!held.equals(state)) {
+          state = held;
+          continue;
+        }
         if (!state.takesChanges() || !e.hasState("42P01", "3F000")) {
           throw e.during(
               "Cannot apply changes of "
@@ -121,11 +139,24 @@ record Tables(SinkConfig config, Target target) {
     }
   }
 
+  private TableState holdMisfits(TableState state) {
+    try {
+      return target.tables().holdMisfits(state);
+    } catch (Diverged e) {
+      return target.interrupt(state, String.valueOf(e.getMessage()));
+    }
+  }
+
   private void save(TableState before, TableState after) {
     if (after.equals(before)) {
       return;
     }
     target.books().save(after);
+    after.holds().stream()
+        .filter(
+            hold -> before.holds().stream().noneMatch(earlier -> earlier.id().equals(hold.id())))
+        .forEach(
+            hold -> LOG.warn("Table {} has hold {}. {}", after.source(), hold.id(), hold.reason()));
     if (after.reason() != null && !after.reason().equals(before.reason())) {
       if (after.live() != null || before.loading() != null || after.loading() != null) {
         LOG.warn("Table {} waits. {}", after.source(), after.reason());

@@ -1,8 +1,8 @@
 package io.pgsluice.sink.epoch;
 
-import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
+import io.pgsluice.sink.ledger.Hold;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Entries;
 import java.util.List;
@@ -19,13 +19,7 @@ record Target(Books books, TargetTables tables) {
   }
 
   TableDefinition definition(String id) {
-    return books
-        .definition(id)
-        .orElseThrow(
-            () ->
-                SluiceException.fatal(
-                    "pgsluice._sluice_definitions lacks a definition that staged rows need. Reset"
-                        + " the sink's offsets, then the source's"));
+    return books.requireDefinition(id);
   }
 
   Entries entries() {
@@ -34,7 +28,9 @@ record Target(Books books, TargetTables tables) {
 
   /** Stops the live table where it is, and drops any read under way. */
   TableState interrupt(TableState state, String reason) {
-    return dropRead(state, reason).stopped(reason);
+    return dropRead(state, reason)
+        .stopped(reason)
+        .withHolds(state.holds().stream().filter(hold -> hold.kind() != Hold.Kind.TABLE).toList());
   }
 
   TableState dropRead(TableState state, String reason) {

@@ -32,6 +32,17 @@ public interface TargetTables {
    */
   TableState place(TableState state, TableDefinition definition, long sequence);
 
+  /** Returns the state under the next definition, which the source says needs no read. */
+  TableState follow(TableState state, TableDefinition next, long sequence);
+
+  /** Returns the state with those of its holds ended that can be. */
+  TableState review(TableState state, long sequence);
+
+  /**
+   * After a value was refused: returns the state with a hold on each column that may be the cause.
+   */
+  TableState holdMisfits(TableState state);
+
   /** Until the transaction ends, gives up soon on a lock. */
   void hurry();
 

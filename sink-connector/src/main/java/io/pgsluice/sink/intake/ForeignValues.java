@@ -15,6 +15,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,6 +39,7 @@ final class ForeignValues {
   private final String placeholder;
   private final byte[] placeholderBytes;
   private final Set<String> placeholderTexts;
+  private final BitSet placeholderLengths = new BitSet();
   private final String placeholderUuid;
 
   ForeignValues(SinkConfig config, TableName table) {
@@ -54,6 +56,7 @@ final class ForeignValues {
                 Base64.getEncoder().encodeToString(placeholderBytes),
                 Base64.getUrlEncoder().encodeToString(placeholderBytes),
                 HexFormat.of().formatHex(placeholderBytes)));
+    placeholderTexts.forEach(text -> placeholderLengths.set(text.length()));
     placeholderUuid = UUID.nameUUIDFromBytes(placeholderBytes).toString();
   }
 
@@ -83,7 +86,7 @@ final class ForeignValues {
   /** Whether it is one of the forms in which Debezium says that a value is unchanged. */
   boolean unchanged(@Nullable Object value) {
     if (value instanceof String text) {
-      return text.length() <= 8 * placeholderBytes.length && placeholderTexts.contains(text);
+      return placeholderLengths.get(text.length()) && placeholderTexts.contains(text);
     }
     if (value instanceof byte[] || value instanceof ByteBuffer) {
       return Arrays.equals(ValueCodec.bytes(value), placeholderBytes);

@@ -2,6 +2,7 @@ package io.pgsluice.sink.layout;
 
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Json;
+import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import java.util.ArrayList;
@@ -18,34 +19,30 @@ import java.util.stream.Stream;
 /** A relation that already has a target's name, and whether rows of a definition fit it. */
 public final class ExistingTable {
   /** {@code typeSql} has no modifier. */
-  public record Attribute(int type, int modifier, boolean required, String typeSql) {}
+  public record Attribute(
+      int type, int modifier, boolean required, String typeSql, String fullTypeSql) {
+    public boolean takes(Column column) {
+      return type == column.type() && (modifier == -1 || modifier == column.modifier());
+    }
+
+    public Column asColumn() {
+      return new Column("", type, modifier, false);
+    }
+  }
 
   private record Index(boolean primary, boolean unique, Set<String> columns) {}
 
   private final Session session;
   private final TargetTable target;
   private final boolean table;
-  private final Map<String, Attribute> attributes = new LinkedHashMap<>();
+  private final Map<String, Attribute> attributes;
   private final List<Index> indexes;
 
   private ExistingTable(Session session, TargetTable target, boolean table) {
     this.session = session;
     this.target = target;
     this.table = table;
-    session
-        .query(
-            """
-            select attname, atttypid::int8, atttypmod, attnotnull and not atthasdef and attidentity = '',
-              format_type(atttypid, -1)
-            from pg_attribute where attrelid = ?::regclass and attnum > 0 and not attisdropped\
-            """,
-            row ->
-                Map.entry(
-                    row.getString(1),
-                    new Attribute(
-                        (int) row.getLong(2), row.getInt(3), row.getBoolean(4), row.getString(5))),
-            target.sql())
-        .forEach(entry -> attributes.put(entry.getKey(), entry.getValue()));
+    this.attributes = attributes(session, target.name());
     indexes =
         session.query(
             """
@@ -68,6 +65,33 @@ public final class ExistingTable {
             row -> row.getBoolean(1),
             target.sql())
         .map(table -> new ExistingTable(session, target, table));
+  }
+
+  public static Map<String, Attribute> attributes(Session session, TableName name) {
+    Map<String, Attribute> attributes = new LinkedHashMap<>();
+    session
+        .query(
+            """
+            select attname, atttypid::int8, atttypmod, attnotnull and not atthasdef and attidentity = '',
+              format_type(atttypid, -1), format_type(atttypid, atttypmod)
+            from pg_attribute where attrelid = ?::regclass and attnum > 0 and not attisdropped\
+            """,
+            row ->
+                Map.entry(
+                    row.getString(1),
+                    new Attribute(
+                        (int) row.getLong(2),
+                        row.getInt(3),
+                        row.getBoolean(4),
+                        row.getString(5),
+                        row.getString(6))),
+            Sql.name(name))
+        .forEach(entry -> attributes.put(entry.getKey(), entry.getValue()));
+    return attributes;
+  }
+
+  public static boolean exists(Session session, TableName name) {
+    return session.test("select to_regclass(?) is not null", Sql.name(name));
   }
 
   public Map<String, Attribute> attributes() {
@@ -152,9 +176,7 @@ public final class ExistingTable {
     for (int i = 0; i < types.size(); i++) {
       Column column = target.definition().columns().get(i);
       Attribute attribute = attributes.get(target.columns().get(i));
-      if (attribute != null
-          && (attribute.type() != column.type()
-              || (attribute.modifier() != -1 && attribute.modifier() != column.modifier()))) {
+      if (attribute != null && !attribute.takes(column)) {
         changes.add(
             "ALTER "
                 + target.column(i)

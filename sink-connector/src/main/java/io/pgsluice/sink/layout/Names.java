@@ -10,13 +10,18 @@ import io.pgsluice.sink.config.SinkConfig;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Turns the source's names into the target's. */
 public final class Names {
   private static final int MAX_BYTES = 63;
   private static final Pattern RESERVED =
       Pattern.compile("_sluice_(seq|deleted|hash|id|op|c\\d+)|ctid|xmin|xmax|cmin|cmax|tableoid");
+
+  private static final Pattern VERSION = Pattern.compile("__v\\d+$");
 
   private final Settings settings;
 
@@ -51,6 +56,25 @@ public final class Names {
         .toList();
   }
 
+  /** The first name with this ending, or with a number after that, which is not taken. */
+  public static String spare(String name, String ending, Predicate<String> taken) {
+    return IntStream.iterate(1, n -> n + 1)
+        .mapToObj(n -> ended(name, ending + (n == 1 ? "" : "_" + n)))
+        .filter(taken.negate())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** A column's name in this version of its type. */
+  public static String version(String name, int version) {
+    return ended(name, "__v" + version);
+  }
+
+  public static boolean versionOf(String name, String candidate) {
+    Matcher ending = VERSION.matcher(candidate);
+    return ending.find() && candidate.equals(ended(name, ending.group()));
+  }
+
   private boolean normalizes(TableName source) {
     return settings.get(SinkConfig.NAMING, source) == SinkConfig.Naming.NORMALIZED;
   }
@@ -63,7 +87,10 @@ public final class Names {
   }
 
   private static String suffixed(String name, String seed) {
-    String suffix = "_" + Digest.of(seed, 8);
+    return ended(name, "_" + Digest.of(seed, 8));
+  }
+
+  private static String ended(String name, String suffix) {
     String stem = name;
     while ((stem + suffix).getBytes(UTF_8).length > MAX_BYTES) {
       stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));

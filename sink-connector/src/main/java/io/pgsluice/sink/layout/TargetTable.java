@@ -1,8 +1,10 @@
 package io.pgsluice.sink.layout;
 
+import io.pgsluice.control.Scope;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.ScopeSql;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.sink.ledger.TableState;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table on the target, and its name for each column of a definition.
@@ -44,6 +47,41 @@ public record TargetTable(
         definition,
         false,
         Map.of());
+  }
+
+  /** The positions of the definition's columns that it has. */
+  public List<Integer> present() {
+    return IntStream.range(0, columns.size())
+        .filter(i -> !columns.get(i).isEmpty())
+        .boxed()
+        .toList();
+  }
+
+  /** As if its definition had only the columns at these positions. */
+  public TargetTable only(List<Integer> positions) {
+    return new TargetTable(
+        name,
+        positions.stream().map(columns::get).toList(),
+        definition.pick(positions),
+        appended,
+        ownTypes);
+  }
+
+  public TargetTable withOwnTypes(Map<String, String> types) {
+    return new TargetTable(name, columns, definition, appended, types);
+  }
+
+  /** A condition on its bare column names. */
+  public String within(@Nullable Scope scope) {
+    List<Integer> numbers = definition.numbers();
+    return new ScopeSql(
+            number -> column(numbers.indexOf(number)), number -> castSql(numbers.indexOf(number)))
+        .of(scope);
+  }
+
+  /** A cell as the log would spell it, which a cast to text does not always. */
+  public static String textSql(String cell) {
+    return "case when " + cell + " is not null then format('%s', " + cell + ") end";
   }
 
   public String sql() {

@@ -30,8 +30,9 @@ public final class Ledger {
         sink text, prefix text, source_schema text, source_table text, target_schema text, target_table text,
         state text not null, reason text, rows_read bigint, rows_estimated bigint, synced_at timestamptz,
 
-        awaits_placement boolean not null, detail text not null,
+        needs_tending boolean not null, lineage text, detail text not null,
         primary key (sink, prefix, source_schema, source_table), unique (target_schema, target_table));
+      create index on pgsluice._sluice_streams (lineage);
       create table pgsluice._sluice_reports (
         sink text, prefix text, reporter text, message text not null, reported_at timestamptz not null,
         primary key (sink, prefix, reporter));
@@ -66,7 +67,11 @@ public final class Ledger {
             Schemas.lockCatalog(session);
             if (!exists(session)) {
               session.execute(
-                  TABLES + "insert into pgsluice._sluice_format values (" + FORMAT + ")");
+                  TABLES
+                      + HoldRequests.OBJECTS
+                      + "insert into pgsluice._sluice_format values ("
+                      + FORMAT
+                      + ")");
             }
             return true;
           });

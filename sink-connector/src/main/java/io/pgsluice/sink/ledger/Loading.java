@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.Sync;
-import io.pgsluice.model.Snapshot;
+import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param finished what the reads that it has had whole add up to
  * @param chain for each read that fed it and each run of that read, the last batch whose step was
  *     taken
- * @param snapshot what a keyless read saw
  */
 public record Loading(
     String definition,
@@ -26,19 +25,41 @@ public record Loading(
     Sync sync,
     @Nullable Sync finished,
     Map<String, Long> chain,
-    @Nullable Snapshot snapshot,
+    boolean keyed,
     boolean indexed,
     boolean complete,
     long rows,
     long estimatedRows) {
-  public static Loading begin(ReadStep step, TableName shadow) {
+  private static final Sync COPY = new Sync(Sync.Kind.CDC, "copy", 0, 0);
+
+  /** One that stands in for a table that is held, and starts from that table's rows. */
+  public static Loading copy(TableDefinition definition, TableName shadow) {
+    return new Loading(
+        definition.id(), shadow, COPY, COPY, Map.of(), definition.keyed(), false, true, 0, -1);
+  }
+
+  public boolean copied() {
+    return finished != null && finished.id().equals(COPY.id());
+  }
+
+  /** Whether it has all rows, as a read found them. */
+  public boolean wholeRead() {
+    return complete && outcome().scope() == null && !copied();
+  }
+
+  public Loading redefined(TableDefinition next, TableName other) {
+    return new Loading(
+        next.id(), other, sync, finished, chain, keyed, false, complete, rows, estimatedRows);
+  }
+
+  public static Loading begin(ReadStep step, TableName shadow, boolean keyed) {
     return new Loading(
         step.definition(),
         shadow,
         step.sync(),
         null,
         Map.of(),
-        step.snapshot(),
+        keyed,
         false,
         false,
         0,
@@ -59,7 +80,10 @@ public record Loading(
    */
   public boolean openTo(ReadStep step) {
     return step.previous() == null
-        && snapshot == null
+        && keyed
+        && step.sync().scope() == null
+        && sync.scope() == null
+        && !copied()
         && step.sync().polled() == sync.polled()
         && (step.sync().kind() != Sync.Kind.REFRESH
             || (!complete && step.sync().id().equals(sync.id())));
@@ -80,7 +104,7 @@ public record Loading(
         step.sync(),
         step.last() ? step.sync().after(finished) : finished,
         longer,
-        snapshot,
+        keyed,
         indexed,
         step.last(),
         (step.previous() == null ? 0 : rows) + addedRows,
@@ -94,7 +118,7 @@ public record Loading(
 
   public Loading withIndex() {
     return new Loading(
-        definition, shadow, sync, finished, chain, snapshot, true, complete, rows, estimatedRows);
+        definition, shadow, sync, finished, chain, keyed, true, complete, rows, estimatedRows);
   }
 
   private static String link(ReadStep step, String run) {

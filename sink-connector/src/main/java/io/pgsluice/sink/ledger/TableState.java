@@ -3,10 +3,15 @@ package io.pgsluice.sink.ledger;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.Notice;
 import io.pgsluice.control.Sync;
 import io.pgsluice.model.Key;
+import io.pgsluice.model.Lineage;
+import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param live the table that readers see, once a read has been put in place
  * @param current whether {@code live} has had every change, and goes on taking them
  * @param reason why it waits
- * @param hold why the source sends nothing of it for now
+ * @param delay why the source sends nothing of it for now
  * @param ahead each run's last batch that the table has committed on its own
  */
 public record TableState(
@@ -24,12 +29,18 @@ public record TableState(
     boolean current,
     @Nullable Loading loading,
     @Nullable String reason,
-    @Nullable String hold,
-    List<BatchId> ahead) {
+    @Nullable String delay,
+    List<BatchId> ahead,
+    List<Hold> holds) {
   /**
-   * A target table, and its name for each column of the definition.
+   * A target table.
    *
+   * @param columns its name for each column of the definition; empty for one that it lacks
    * @param sync what its reads add up to
+   * @param retired its columns that the source no longer fills
+   * @param lineage the id of the source table whose rows it has
+   * @param placedAt the sequence at which its last read was put in place
+   * @param patched whether that was of some partitions
    */
   public record Live(
       TableName table,
@@ -37,9 +48,57 @@ public record TableState(
       String definition,
       boolean appended,
       Sync sync,
-      @Nullable Moving moving) {
+      @Nullable Moving moving,
+      List<String> retired,
+      @Nullable String lineage,
+      long placedAt,
+      boolean patched) {
+    public Live(
+        TableName table,
+        List<String> columns,
+        String definition,
+        boolean appended,
+        Sync sync,
+        @Nullable Moving moving) {
+      this(table, columns, definition, appended, sync, moving, List.of(), null, 0, false);
+    }
+
     public Live after(Sync later) {
-      return new Live(table, columns, definition, appended, later.after(sync), moving);
+      return new Live(
+          table,
+          columns,
+          definition,
+          appended,
+          later.after(sync),
+          moving,
+          retired,
+          lineage,
+          placedAt,
+          patched);
+    }
+
+    public Live at(TableName name) {
+      return new Live(
+          name, columns, definition, appended, sync, moving, retired, lineage, placedAt, patched);
+    }
+
+    public Live following(TableDefinition next, List<String> names, List<String> left) {
+      return new Live(
+          table, names, next.id(), appended, sync, moving, left, lineage, placedAt, patched);
+    }
+
+    public Live placed(Sync read, @Nullable Lineage source, long sequence, boolean ofPartitions) {
+      return new Live(
+          table,
+          columns,
+          definition,
+          appended,
+          read,
+          moving,
+          retired,
+          source == null ? null : source.id(),
+          sequence,
+          ofPartitions);
     }
   }
 
@@ -47,31 +106,73 @@ public record TableState(
   public record Moving(String topic, Key oldKey) {}
 
   public static TableState unknown(TableName source) {
-    return new TableState(source, null, false, null, null, null, List.of());
+    return new TableState(source, null, false, null, null, null, List.of(), List.of());
   }
 
   public TableState withLive(Live table) {
-    return new TableState(source, table, true, loading, reason, hold, ahead);
+    return new TableState(source, table, true, loading, reason, delay, ahead, holds);
+  }
+
+  /** Unlike {@link #withLive}, it leaves a table that is stopped so. */
+  public TableState withTable(@Nullable Live table, List<Hold> held) {
+    return new TableState(
+        source, table, current && table != null, loading, reason, delay, ahead, held);
+  }
+
+  public TableState withHolds(List<Hold> held) {
+    return withTable(live, held);
+  }
+
+  public Optional<Hold> tableHold() {
+    return holds.stream().filter(hold -> hold.kind() == Hold.Kind.TABLE).findAny();
+  }
+
+  public TableState heldWhole(String why) {
+    Hold hold =
+        new Hold(
+            tableHold().map(Hold::id).orElseGet(Hold::newId),
+            Hold.Kind.TABLE,
+            -1,
+            "",
+            why,
+            null,
+            false,
+            tableHold().map(Hold::way).orElse(null));
+    return withHolds(
+            Stream.concat(
+                    holds.stream().filter(other -> other.kind() != Hold.Kind.TABLE),
+                    Stream.of(hold))
+                .toList())
+        .withReason(why);
+  }
+
+  public boolean gone() {
+    return !current && loading == null && Notice.GONE.equals(reason);
+  }
+
+  /** Whether every epoch looks at it. */
+  public boolean needsTending() {
+    return awaitsPlacement() || !holds.isEmpty();
   }
 
   public TableState withLoading(@Nullable Loading next) {
-    return new TableState(source, live, current, next, reason, hold, ahead);
+    return new TableState(source, live, current, next, reason, delay, ahead, holds);
   }
 
   public TableState withReason(@Nullable String why) {
-    return new TableState(source, live, current, loading, why, hold, ahead);
+    return new TableState(source, live, current, loading, why, delay, ahead, holds);
   }
 
-  public TableState withHold(@Nullable String why) {
-    return new TableState(source, live, current, loading, reason, why, ahead);
+  public TableState withDelay(@Nullable String why) {
+    return new TableState(source, live, current, loading, reason, why, ahead, holds);
   }
 
   public TableState aheadAt(List<BatchId> batches) {
-    return new TableState(source, live, current, loading, reason, hold, batches);
+    return new TableState(source, live, current, loading, reason, delay, batches, holds);
   }
 
   public TableState stopped(String why) {
-    return new TableState(source, live, false, loading, why, hold, ahead);
+    return new TableState(source, live, false, loading, why, delay, ahead, holds);
   }
 
   /** A read of only some rows mends nothing that an earlier reason tells of. */
@@ -95,7 +196,7 @@ public record TableState(
   }
 
   String label() {
-    if (hold != null || awaitsPlacement() || !takesChanges()) {
+    if (delay != null || awaitsPlacement() || !takesChanges()) {
       return "waiting";
     }
     return loading != null

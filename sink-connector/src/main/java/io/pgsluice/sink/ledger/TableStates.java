@@ -1,6 +1,7 @@
 package io.pgsluice.sink.ledger;
 
 import io.pgsluice.model.Json;
+import io.pgsluice.model.Lineage;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import java.sql.ResultSet;
@@ -23,17 +24,43 @@ public record TableStates(Session session, String sink, String prefix) {
     return session.query(SELECT, TableStates::read, sink, prefix);
   }
 
-  /** The states of these tables, and of those whose finished read is not in place yet. */
+  /** The states of these tables, and of those that need tending. */
   public List<TableState> concerning(Collection<TableName> tables) {
     return session.query(
         SELECT
-            + " and (awaits_placement or (source_schema, source_table) in (select * from"
+            + " and (needs_tending or (source_schema, source_table) in (select * from"
             + " unnest(?::text[], ?::text[])))",
         TableStates::read,
         sink,
         prefix,
         tables.stream().map(TableName::schema).toArray(String[]::new),
         tables.stream().map(TableName::name).toArray(String[]::new));
+  }
+
+  public Optional<TableState> find(TableName source) {
+    return session.first(
+        SELECT + " and source_schema = ? and source_table = ?",
+        TableStates::read,
+        sink,
+        prefix,
+        source.schema(),
+        source.name());
+  }
+
+  /** Those whose tables have this source table's rows. */
+  public List<TableState> of(Lineage lineage) {
+    return session.query(
+        SELECT + " and lineage = ?", TableStates::read, sink, prefix, lineage.id());
+  }
+
+  public void forget(TableName source) {
+    session.update(
+        "delete from pgsluice._sluice_streams where (sink, prefix, source_schema, source_table) ="
+            + " (?, ?, ?, ?)",
+        sink,
+        prefix,
+        source.schema(),
+        source.name());
   }
 
   /** Empty if the name is free, or is this source table's own. */
@@ -52,17 +79,26 @@ public record TableStates(Session session, String sink, String prefix) {
         .filter(owner -> !owner.equals(new Owner(sink, prefix, source)));
   }
 
+  /** The other table of this source that has the name. */
+  public Optional<TableState> siblingAt(TableName target, TableName source) {
+    return otherOwner(target, source).filter(this::sibling).flatMap(owner -> find(owner.source()));
+  }
+
+  public boolean sibling(Owner owner) {
+    return owner.sink().equals(sink) && owner.prefix().equals(prefix);
+  }
+
   public void save(TableState state) {
     TableName target = state.live() == null ? null : state.live().table();
     Loading loading = state.loading();
     session.update(
         """
         insert into pgsluice._sluice_streams values (?, ?, ?, ?, ?, ?, ?, ?, ?::int8, ?::int8,
-          to_timestamp(?::int8 / 1000.0), ?, ?)
+          to_timestamp(?::int8 / 1000.0), ?, ?, ?)
         on conflict (sink, prefix, source_schema, source_table) do update
-        set (target_schema, target_table, state, reason, rows_read, rows_estimated, synced_at, awaits_placement, detail) =
+        set (target_schema, target_table, state, reason, rows_read, rows_estimated, synced_at, needs_tending, lineage, detail) =
           (excluded.target_schema, excluded.target_table, excluded.state, excluded.reason, excluded.rows_read,
-           excluded.rows_estimated, excluded.synced_at, excluded.awaits_placement, excluded.detail)\
+           excluded.rows_estimated, excluded.synced_at, excluded.needs_tending, excluded.lineage, excluded.detail)\
         """,
         sink,
         prefix,
@@ -71,7 +107,10 @@ public record TableStates(Session session, String sink, String prefix) {
         target == null ? null : target.schema(),
         target == null ? null : target.name(),
         state.label(),
-        Stream.of(state.hold(), state.reason())
+        Stream.of(
+                state.delay(),
+                state.reason(),
+                state.holds().isEmpty() ? null : "See its holds in pgsluice._sluice_holds.")
             .filter(Objects::nonNull)
             .reduce((a, b) -> a + " " + b)
             .orElse(null),
@@ -80,7 +119,8 @@ public record TableStates(Session session, String sink, String prefix) {
         state.live() != null && state.live().sync().polled()
             ? state.live().sync().startedMillis()
             : null,
-        state.awaitsPlacement(),
+        state.needsTending(),
+        state.live() == null ? null : state.live().lineage(),
         Json.write(state));
   }
 

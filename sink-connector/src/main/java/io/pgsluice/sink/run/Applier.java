@@ -6,7 +6,6 @@ import io.pgsluice.failure.Retries;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.apply.DeadLetters;
-import io.pgsluice.sink.apply.Placement;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.epoch.EpochLoop;
 import io.pgsluice.sink.epoch.Epochs;
@@ -27,6 +26,8 @@ public final class Applier {
   private static final long AWAIT_ROWS_MILLIS = 20;
   private static final long AWAIT_BARRIERS_MILLIS = 1000;
 
+  private static final long RETRY_HOLDS_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   private final SinkConfig config;
   private final String prefix;
   private final Optional<DeadLetters> deadLetters;
@@ -35,6 +36,7 @@ public final class Applier {
   private final SessionHolder target;
   private final Thread thread = LogContext.threads("pgsluice-apply").newThread(this::work);
   private final Semaphore staged = new Semaphore(0);
+  private long holdsRetriedNanos = System.nanoTime() - RETRY_HOLDS_NANOS;
   private volatile boolean stopped;
   private volatile @Nullable Throwable failure;
 
@@ -111,12 +113,11 @@ public final class Applier {
     long started = System.nanoTime();
     staged.drainPermits();
     PostgresBooks books = books();
-    Placement placement = new Placement(books.session(), config, books.tableStates(), deadLetters);
+    boolean retryHolds = started - holdsRetriedNanos >= RETRY_HOLDS_NANOS;
     EpochLoop.Outcome outcome =
-        epochs.applyNext(
-            books,
-            new WarehouseTables(
-                books.session(), config, placement, deadLetters, epochs instanceof ForeignEpochs));
+        epochs.applyNext(books, new WarehouseTables(books, config, deadLetters, retryHolds));
+    holdsRetriedNanos =
+        retryHolds && outcome == EpochLoop.Outcome.APPLIED ? started : holdsRetriedNanos;
     if (outcome == EpochLoop.Outcome.APPLIED) {
 
       TimeUnit.NANOSECONDS.sleep(

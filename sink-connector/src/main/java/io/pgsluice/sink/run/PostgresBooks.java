@@ -9,6 +9,7 @@ import io.pgsluice.sink.epoch.Books;
 import io.pgsluice.sink.epoch.Epoch;
 import io.pgsluice.sink.ledger.Definitions;
 import io.pgsluice.sink.ledger.Fence;
+import io.pgsluice.sink.ledger.HoldRequests;
 import io.pgsluice.sink.ledger.Position;
 import io.pgsluice.sink.ledger.PostgresSyncLog;
 import io.pgsluice.sink.ledger.Reports;
@@ -84,6 +85,11 @@ record PostgresBooks(Session session, String sink, String prefix, Definitions de
   @Override
   public void save(TableState state) {
     tableStates().save(state);
+  }
+
+  @Override
+  public boolean hasRequests() {
+    return new HoldRequests(session).any(sink, prefix);
   }
 
   @Override

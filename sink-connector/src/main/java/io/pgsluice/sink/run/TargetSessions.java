@@ -3,8 +3,8 @@ package io.pgsluice.sink.run;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.SessionGroup;
 import io.pgsluice.postgres.SessionHolder;
-import io.pgsluice.sink.apply.Planner;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.layout.Planner;
 import io.pgsluice.sink.ledger.Ledger;
 
 /** Opens the sink's sessions. */

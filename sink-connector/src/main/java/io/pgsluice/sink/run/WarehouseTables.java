@@ -1,11 +1,9 @@
 package io.pgsluice.sink.run;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgsluice.control.ReadStep;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
-import io.pgsluice.postgres.Session;
+import io.pgsluice.sink.apply.Alterations;
 import io.pgsluice.sink.apply.DeadLetters;
 import io.pgsluice.sink.apply.Diverged;
 import io.pgsluice.sink.apply.ForeignTable;
@@ -13,10 +11,11 @@ import io.pgsluice.sink.apply.ForeignWriter;
 import io.pgsluice.sink.apply.LiveWriters;
 import io.pgsluice.sink.apply.Placement;
 import io.pgsluice.sink.apply.Shadow;
+import io.pgsluice.sink.apply.Shadows;
 import io.pgsluice.sink.apply.TableWriter;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.epoch.TargetTables;
-import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
 import java.util.Optional;
@@ -24,65 +23,88 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The tables of the warehouse layout. */
+/**
+ * The tables of the warehouse layout. {@code retryHolds} has holds looked at that nobody has asked
+ * about.
+ */
 record WarehouseTables(
-    Session session,
-    SinkConfig config,
-    Placement placement,
-    Optional<DeadLetters> deadLetters,
-    boolean foreign)
+    PostgresBooks books, SinkConfig config, Optional<DeadLetters> deadLetters, boolean retryHolds)
     implements TargetTables {
   @Override
   public TableWriter writer(TableState state, TableDefinition definition) {
-    TableState.Live live = placement.requireUnchanged(state, definition);
+    placement().requireUnchanged(state, definition);
     return LiveWriters.of(
-        session,
-        TargetTable.of(live, definition),
-        config.softDeletes(state.source()),
-        live.sync().whole(),
-        deadLetters);
+        books.session(), state, definition, config.softDeletes(state.source()), deadLetters);
   }
 
   @Override
   public ForeignWriter foreignWriter(
       TableState state, Function<String, TableDefinition> definitions, Predicate<String> inOrder) {
-    return new ForeignTable(session, config, placement, deadLetters, state, definitions, inOrder);
+    return new ForeignTable(
+        books.session(), config, placement(), deadLetters, state, definitions, inOrder);
   }
 
   @Override
   public void hurry() {
-    session.execute("set local lock_timeout = '100ms'");
+    books.session().execute("set local lock_timeout = '100ms'");
   }
 
   @Override
   public TableName createShadow(TableDefinition definition, ReadStep first) {
-    return placement.createShadow(definition, first);
+    return new Shadows(books.session(), config).create(definition, first.read(), first.sync());
   }
 
   @Override
   public Shadow shadow(Loading loading, TableDefinition definition) {
-    return new Shadow(session, loading, definition);
+    return new Shadow(books.session(), loading, definition);
   }
 
   @Override
   public void dropShadow(TableName shadow) {
-    Shadow.drop(session, shadow);
+    Shadow.drop(books.session(), shadow);
   }
 
   @Override
   public TableState place(TableState state, TableDefinition definition, long sequence) {
-    return placement.place(state, shadow(requireNonNull(state.loading()), definition), sequence);
+    boolean untouched = state.tableHold().filter(hold -> hold.way() == null).isPresent();
+    return untouched && !retryHolds ? state : placement().place(state, definition, sequence);
+  }
+
+  @Override
+  public TableState follow(TableState state, TableDefinition next, long sequence) {
+    return alterations().follow(state, next, sequence);
+  }
+
+  @Override
+  public TableState review(TableState state, long sequence) {
+    return alterations().review(state, retryHolds, sequence);
+  }
+
+  @Override
+  public TableState holdMisfits(TableState state) {
+    return alterations().holdMisfits(state);
   }
 
   @Override
   public TableState attempt(Supplier<TableState> work) {
     Optional<Long> before = deadLetters.map(DeadLetters::count);
-    TableState state = session.savepoint(work);
+    TableState state = books.session().savepoint(work);
     deadLetters.ifPresent(DeadLetters::flush);
     return state.reason() != null || deadLetters.map(DeadLetters::count).equals(before)
         ? state
         : state.withReason(
             "The target has rejected some of its rows, which are in the dead-letter topic."
-                + (foreign ? "" : " Mend the cause first. " + Diverged.remedy(state.source())));
+                + (books.prefix().equals(ForeignEpochs.PREFIX)
+                    ? ""
+                    : " Mend the cause first. " + Diverged.remedy(state.source())));
+  }
+
+  private Placement placement() {
+    return new Placement(
+        books.session(), config, books.tableStates(), books::requireDefinition, deadLetters);
+  }
+
+  private Alterations alterations() {
+    return new Alterations(books.session(), config, books::requireDefinition);
   }
 }

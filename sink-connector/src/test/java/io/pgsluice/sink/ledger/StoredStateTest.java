@@ -42,10 +42,14 @@ class StoredStateTest {
     assertThat(
             Json.read(
                 """
-                {"source":{"schema":"s","name":"t"},"current":true,"reason":"why","hold":"paused","ahead":[{"run":"r","number":8}],
+                {"source":{"schema":"s","name":"t"},"current":true,"reason":"why","delay":"paused",
+                 "holds":[{"id":"h","kind":"COLUMN","position":0,"column":"c","reason":"r","manual":true,"way":"DISCARD",
+                   "cells":{"typeSql":"integer","sourceTypeSql":"bigint","keepLast":true,"shown":"1","fill":"2"}}],
+                 "ahead":[{"run":"r","number":8}],
                 "live":{"table":{"schema":"w","name":"t"},"columns":["id"],"definition":"d","appended":true,"moving":{"topic":"t","oldKey":["1"]},
+                   "retired":["old"],"lineage":"7:5:9","placedAt":3,"patched":true,
                   "sync":{"kind":"CHANGES_ONLY","id":"","startedMillis":0,"sinceMillis":0}},
-                "loading":{"definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r_2/r":3},"indexed":true,"complete":true,"rows":4,"estimatedRows":5,
+                "loading":{"definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r_2/r":3},"keyed":true,"indexed":true,"complete":true,"rows":4,"estimatedRows":5,
                   "sync":{"kind":"CDC","id":"","startedMillis":0,"sinceMillis":0},"finished":{"kind":"REFRESH","id":"0:1","startedMillis":2,"sinceMillis":1}}}\
                 """,
                 TableState.class))
@@ -58,7 +62,11 @@ class StoredStateTest {
                     "d",
                     true,
                     Sync.CHANGES_ONLY,
-                    new TableState.Moving("t", new Key(List.of("1")))),
+                    new TableState.Moving("t", new Key(List.of("1"))),
+                    List.of("old"),
+                    "7:5:9",
+                    3,
+                    true),
                 true,
                 new Loading(
                     "d",
@@ -66,13 +74,23 @@ class StoredStateTest {
                     Sync.CDC,
                     new Sync(Sync.Kind.REFRESH, "0:1", 2, 1),
                     Map.of("r_2/r", 3L),
-                    null,
+                    true,
                     true,
                     true,
                     4,
                     5),
                 "why",
                 "paused",
-                List.of(new BatchId("r", 8))));
+                List.of(new BatchId("r", 8)),
+                List.of(
+                    new Hold(
+                        "h",
+                        Hold.Kind.COLUMN,
+                        0,
+                        "c",
+                        "r",
+                        new Hold.Cells("integer", "bigint", true, "1", "2"),
+                        true,
+                        Hold.Way.DISCARD))));
   }
 }

@@ -11,6 +11,7 @@ import io.pgsluice.wire.ControlRecords;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The source's settings. */
 public final class SourceConfig {
@@ -31,6 +32,12 @@ public final class SourceConfig {
   public enum UnchangedValues {
     FETCH,
     OMIT
+  }
+
+  /** How plain consumers learn of a table change that has no row event. */
+  public enum SchemaChanges {
+    DESCRIBE,
+    RESEND
   }
 
   /** How a table's records spread over its topic. */
@@ -119,6 +126,13 @@ public final class SourceConfig {
               PartitionBy.KEY,
               "Spread a table's records by `key`, or keep each `table` in order on one partition.")
           .in(PER_TABLE);
+  public static final Setting<SchemaChanges> SCHEMA_CHANGES =
+      Setting.choice(
+              "schema.changes",
+              SchemaChanges.DESCRIBE,
+              "`describe` a change of columns or partitions on the control topic, or also `resend`"
+                  + " all rows, for consumers of the row topics alone.")
+          .in(PER_TABLE);
   public static final Setting<Integer> READ_GENERATION =
       Setting.integer(
               "read.generation",
@@ -163,6 +177,7 @@ public final class SourceConfig {
           UNCHANGED_VALUES,
           RECORD_FORMAT,
           PARTITION_BY,
+          SCHEMA_CHANGES,
           READ_GENERATION,
           WAL_WARNING_SIZE,
           Settings.RETRY_TIMEOUT,
@@ -222,6 +237,23 @@ public final class SourceConfig {
         && settings.get(TABLES).stream()
             .anyMatch(pattern -> pattern.matches(name) && (listed.table() || !pattern.wildcard()))
         && settings.get(TABLES_EXCLUDE).stream().noneMatch(pattern -> pattern.matches(name));
+  }
+
+  /**
+   * Whether a table's changes are sent just as the log has them, so that they need no look at the
+   * table.
+   */
+  public boolean sendsPlainly(TableName table) {
+    return followsLog(table)
+        && selects(new Catalog.Listed(0, table, true, true))
+        && settings.get(SyncSettings.READ_FIRST, table)
+        && !settings.get(SyncSettings.PAUSED, table)
+        && Stream.of(SyncSettings.FILTER, SyncSettings.COLUMNS_EXCLUDE)
+            .allMatch(setting -> settings.override(setting, table).isEmpty());
+  }
+
+  public boolean resends(TableName table) {
+    return settings.get(SCHEMA_CHANGES, table) == SchemaChanges.RESEND;
   }
 
   /** Whether it needs a slot. */

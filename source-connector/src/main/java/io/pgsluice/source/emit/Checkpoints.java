@@ -60,10 +60,7 @@ public final class Checkpoints {
 
   private void adopt(ResumePoint point) {
     if (!point.equals(safe)) {
-      offset =
-          safe != null && safe.tables().equals(point.tables())
-              ? point.toOffsetLike(offset)
-              : point.toOffset();
+      offset = safe == null ? point.toOffset() : point.toOffset(safe, offset);
       safe = point;
     }
   }

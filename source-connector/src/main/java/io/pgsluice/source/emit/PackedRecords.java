@@ -50,6 +50,9 @@ final class PackedRecords implements TableRecords {
 
   @Override
   public void add(BatchId batch, Change change, long nowMillis) {
+    if (change.beginsRead()) {
+      return;
+    }
     if (change.changesKey()) {
       // Its delete takes a sequence, as it does in row records.
       long sequence = pending.nextSequence();

@@ -79,6 +79,14 @@ final class OpenBatch {
     rows.forEach(row -> add(new Change(definition, Op.READ, null, row, now)));
   }
 
+  void addClearing(TableDefinition definition) {
+    add(new Change(definition, Op.TRUNCATE, null, null, new Commit(position, 0, clock.millis())));
+  }
+
+  void define(TableDefinition definition) {
+    output.define(definition);
+  }
+
   /** Makes this batch a step of a read. Two steps in one batch are one. */
   void step(TableDefinition definition, ReadStep step) {
     output.define(definition);
@@ -92,7 +100,6 @@ final class OpenBatch {
             step.sync(),
             step.definition(),
             first.previous(),
-            first.snapshot(),
             step.estimatedRows(),
             step.last()));
   }
@@ -111,6 +118,10 @@ final class OpenBatch {
    */
   boolean touches(TableName table) {
     return withRows.contains(table) || steps.containsKey(table);
+  }
+
+  boolean tells(TableName table) {
+    return notices.containsKey(table);
   }
 
   boolean empty() {

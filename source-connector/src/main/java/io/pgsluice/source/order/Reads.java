@@ -2,6 +2,7 @@ package io.pgsluice.source.order;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.control.Scope;
 import io.pgsluice.control.Sync;
 import io.pgsluice.source.config.Schedule;
 import io.pgsluice.source.config.SourceConfig;
@@ -34,13 +35,13 @@ final class Reads {
     return clock.millis();
   }
 
-  /** {@code last} is the sync before, unless the table needs a whole read at once. */
-  TableRead start(SourceTable table, TableProgress.@Nullable Synced last) {
+  /**
+   * {@code last} is the sync before, unless the table needs a whole read at once. {@code sent} is
+   * false if no consumer can have rows of it.
+   */
+  TableRead start(SourceTable table, TableProgress.@Nullable Synced last, boolean sent) {
     if (table.followsLog()) {
-      Steps steps = steps(table, Sync.CDC);
-      return table.definition().keyed()
-          ? new KeyedRead(steps, reader, chunkRows(table))
-          : new ScanRead(steps, reader);
+      return read(steps(table, Sync.CDC).clearing(sent));
     }
     long since = last == null ? 0 : last.startedMillis();
     long now = Math.max(clock.millis(), since + 1);
@@ -53,10 +54,24 @@ final class Reads {
     Sync sync = new Sync(kind, table.selection().generation() + ":" + since, now, since);
     long slot = last == null ? now : schedule(table).slotAt(now, last.slotMillis());
     return new SyncRead(
-        steps(table.within(window(sync, last)), sync),
+        steps(table.within(window(sync, last)), sync).clearing(sync.whole()),
         reader,
         chunkRows(table),
         new TableProgress.Synced(slot, now, cursor));
+  }
+
+  TableRead start(SourceTable table, Scope scope) {
+    return read(steps(table.limitedTo(scope), Sync.of(scope)));
+  }
+
+  private TableRead read(Steps steps) {
+    return steps.table().definition().keyed()
+        ? new KeyedRead(steps, reader, chunkRows(steps.table()))
+        : new ScanRead(steps, reader);
+  }
+
+  SourceConfig config() {
+    return config;
   }
 
   TableRead resume(
@@ -65,6 +80,13 @@ final class Reads {
         ? KeyedRead.resume(table, reader, chunkRows(table), bookmark)
         : SyncRead.resume(
             table.within(window(bookmark.sync(), last)), reader, chunkRows(table), bookmark);
+  }
+
+  /**
+   * A dead run may have read a partition that its offset does not tell of, and that is gone again.
+   */
+  void sweep(SourceTable table, OpenBatch batch) {
+    table.shape().uncovered().ifPresent(scope -> steps(table, Sync.of(scope)).add(batch, true));
   }
 
   /** Tells a sink that changes follow, with a read that holds no row. */

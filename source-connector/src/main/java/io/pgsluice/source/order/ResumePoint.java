@@ -7,9 +7,12 @@ import io.pgsluice.control.Timeline;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Lsn;
+import io.pgsluice.source.table.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 
 /**
  * All that a new run needs to carry on after a barrier. Connect stores it as the source's offset.
@@ -19,19 +22,45 @@ import java.util.Optional;
  * @param run the run that reached it
  */
 public record ResumePoint(
-    String history, Timeline timeline, String run, Lsn position, List<TableProgress> tables) {
+    String history,
+    Timeline timeline,
+    String run,
+    Lsn position,
+    List<TableProgress> tables,
+    List<Shape> shapes) {
   private static final int VERSION = 1;
   private static final int MAX_TABLES_CHARS = 800_000;
 
   /** That of a source with no log, whose position stays at zero. */
   public static final ResumePoint WITHOUT_LOG =
-      new ResumePoint("no log", Timeline.first(1), "", Lsn.ZERO, List.of());
+      new ResumePoint("no log", Timeline.first(1), "", Lsn.ZERO, List.of(), List.of());
 
   public static ResumePoint first(String systemId, Timeline timeline, Lsn slotPosition) {
-    return new ResumePoint(systemId + ":" + slotPosition, timeline, "", slotPosition, List.of());
+    return new ResumePoint(
+        systemId + ":" + slotPosition, timeline, "", slotPosition, List.of(), List.of());
   }
 
   public static ResumePoint fromOffset(Map<String, ?> offset) {
+    return fromOffset(offset, ShapesText::parse);
+  }
+
+  /** Reads one offset after another, and their shapes only when those have changed. */
+  public static Function<Map<String, ?>, ResumePoint> reader() {
+    AtomicReference<Map.Entry<String, List<Shape>>> last = new AtomicReference<>();
+    return offset ->
+        fromOffset(
+            offset,
+            text ->
+                last.updateAndGet(
+                        known ->
+                            known != null && known.getKey().equals(text)
+                                ? known
+                                : Map.entry(text, ShapesText.parse(text)))
+                    .getValue());
+  }
+
+  private static ResumePoint fromOffset(
+      Map<String, ?> offset, Function<String, List<Shape>> shapesOf) {
     if (!(offset.get("version") instanceof Number version
         && version.doubleValue() == VERSION
         && offset.get("history") instanceof String history
@@ -41,7 +70,8 @@ public record ResumePoint(
         && offset.get("forked") instanceof String forked
         && offset.get("run") instanceof String run
         && offset.get("lsn") instanceof String lsn
-        && offset.get("tables") instanceof String tables)) {
+        && offset.get("tables") instanceof String tables
+        && offset.get("shapes") instanceof String shapes)) {
       throw SluiceException.fatal(
           "The offset was not written by this version of pgsluice. Upgrade the plugin, or reset the"
               + " connector's offsets");
@@ -55,28 +85,34 @@ public record ResumePoint(
         new Timeline(timeline.longValue(), Lsn.parse(forked)),
         run,
         Lsn.parse(lsn),
-        progress);
+        progress,
+        shapesOf.apply(shapes));
   }
 
   public Map<String, Object> toOffset() {
-    String json = Json.write(tables);
+    return offset(Json.write(tables), ShapesText.of(shapes));
+  }
+
+  /** The same, but quicker where it is like an earlier point, whose offset is given. */
+  public Map<String, Object> toOffset(ResumePoint earlier, Map<String, ?> its) {
+    return offset(
+        tables.equals(earlier.tables)
+            ? (String) requireNonNull(its.get("tables"))
+            : Json.write(tables),
+        shapes.equals(earlier.shapes)
+            ? (String) requireNonNull(its.get("shapes"))
+            : ShapesText.of(shapes));
+  }
+
+  private Map<String, Object> offset(String tablesJson, String shapesText) {
     // Connect only logs an offset that is too large to store, and the slot would never advance.
-    if (json.length() > MAX_TABLES_CHARS) {
+    if (tablesJson.length() + shapesText.length() > MAX_TABLES_CHARS) {
       throw SluiceException.fatal(
           "The progress of "
               + tables.size()
               + " tables does not fit in one of Connect's offsets. Split the tables among several"
               + " sources, each with a topic.prefix of its own");
     }
-    return offset(json);
-  }
-
-  /** The same as {@link #toOffset}, given an offset whose tables are known to be this one's. */
-  public Map<String, Object> toOffsetLike(Map<String, ?> earlier) {
-    return offset(requireNonNull(earlier.get("tables")));
-  }
-
-  private Map<String, Object> offset(Object tablesJson) {
     return Map.of(
         "version",
         VERSION,
@@ -91,7 +127,9 @@ public record ResumePoint(
         "lsn",
         position.toString(),
         "tables",
-        tablesJson);
+        tablesJson,
+        "shapes",
+        shapesText);
   }
 
   public boolean followsLog() {
@@ -103,7 +141,12 @@ public record ResumePoint(
     return reachedBy(
         run,
         position,
-        other.tables.stream().map(table -> table.withStatus(TableStatus.INTERRUPTED)).toList());
+        other.tables.stream().map(table -> table.withStatus(TableStatus.INTERRUPTED)).toList(),
+        other.shapes);
+  }
+
+  public String server() {
+    return history.split(":", 2)[0];
   }
 
   public boolean onServer(String systemId) {
@@ -111,7 +154,7 @@ public record ResumePoint(
   }
 
   public ResumePoint on(Timeline next) {
-    return new ResumePoint(history, next, run, position, tables);
+    return new ResumePoint(history, next, run, position, tables, shapes);
   }
 
   /** Whether a slot that is confirmed this far still has the log from here on. */
@@ -134,10 +177,12 @@ public record ResumePoint(
   public ResumePoint caughtUpWith(Lsn confirmed) {
     return heldBy(confirmed)
         ? this
-        : reachedBy(run, confirmed, tables.stream().map(TableProgress::withoutRead).toList());
+        : reachedBy(
+            run, confirmed, tables.stream().map(TableProgress::withoutRead).toList(), shapes);
   }
 
-  ResumePoint reachedBy(String current, Lsn reached, List<TableProgress> progress) {
-    return new ResumePoint(history, timeline, current, reached, progress);
+  ResumePoint reachedBy(
+      String current, Lsn reached, List<TableProgress> progress, List<Shape> passed) {
+    return new ResumePoint(history, timeline, current, reached, progress, passed);
   }
 }

@@ -16,9 +16,8 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a table with one query. A keyless table's snapshot is sent along: the sink adds the later
- * changes that the snapshot does not see. So it must end after the last change that the snapshot
- * does see.
+ * Reads a table with one query. It begins once the stream has passed all that the snapshot sees, so
+ * every later change adds to its rows.
  */
 final class ScanRead implements TableRead {
   private final SourceTable table;
@@ -29,6 +28,7 @@ final class ScanRead implements TableRead {
   private @Nullable ScanPatch patch;
 
   private boolean truncated;
+  private boolean passed;
 
   ScanRead(Steps steps, TableReader reader) {
     this.table = steps.table();
@@ -46,7 +46,7 @@ final class ScanRead implements TableRead {
 
   @Override
   public boolean aboutToBegin() {
-    return !steps.begun() && scan != null && scan.snapshot().isDone();
+    return !steps.begun() && passed;
   }
 
   @Override
@@ -59,10 +59,10 @@ final class ScanRead implements TableRead {
       return false;
     }
     Scan running = requireNonNull(scan);
-    // In this order: the watermark follows the last piece, and throws if the scan failed.
-    boolean passed = running.watermark().isDone() && batch.passed(running.watermark().join());
+    // In this order: the end follows the last piece, and throws if the scan failed.
+    boolean ended = running.end().isDone() && running.end().join();
     Optional<List<Row>> piece = running.take().map(patch::remaining);
-    boolean last = passed && piece.isEmpty();
+    boolean last = ended && piece.isEmpty();
     if (last || piece.isPresent()) {
       steps.add(batch, last);
       piece.ifPresent(rows -> batch.addRead(table.definition(), rows));
@@ -80,6 +80,7 @@ final class ScanRead implements TableRead {
     if (scan != null) {
       scan.abort("it is no longer needed");
       scan = null;
+      passed = false;
     }
   }
 
@@ -91,10 +92,16 @@ final class ScanRead implements TableRead {
     }
     if (scan == null) {
       scan = reader.scan(table);
-    } else if (scan.watermark().isCompletedExceptionally()) {
-      scan.watermark().join();
-    } else if (scan.snapshot().isDone() && !batch.touches(table.name())) {
-      Snapshot snapshot = scan.snapshot().join();
+    } else if (scan.end().isCompletedExceptionally()) {
+      scan.end().join();
+    } else if (scan.start().isDone()) {
+      Snapshot snapshot = scan.start().join().snapshot();
+      changes.learn(snapshot);
+      changes.prune(List.of(snapshot));
+      passed = batch.passed(scan.start().join().watermark());
+      if (!passed || batch.touches(table.name())) {
+        return;
+      }
       List<Change> missed = changes.missedBy(snapshot);
       if (!changes.canPatch(snapshot)
           || missed.stream().anyMatch(change -> change.op() == Op.TRUNCATE)) {
@@ -102,7 +109,7 @@ final class ScanRead implements TableRead {
         return;
       }
       patch = new ScanPatch(table.definition(), missed);
-      steps.add(batch, table.definition().keyed() ? null : snapshot, false);
+      steps.add(batch, false);
       batch.addRead(table.definition(), patch.additions());
 
       journal = null;

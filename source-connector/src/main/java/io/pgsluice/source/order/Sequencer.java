@@ -11,8 +11,11 @@ import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.read.ReadAborted;
 import io.pgsluice.source.read.TableReader;
 import io.pgsluice.source.table.Look;
+import io.pgsluice.source.table.Shape;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Transition;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -62,6 +65,7 @@ public final class Sequencer {
       String run,
       ResumePoint start,
       Look first,
+      boolean firstEver,
       long serverMillis,
       TableReader reader,
       Output output,
@@ -77,21 +81,39 @@ public final class Sequencer {
     this.batch =
         new OpenBatch(
             run, new RunStart(first.position(), serverMillis), start.position(), output, clock);
-    start.tables().forEach(stored -> tables.put(stored.table(), new TrackedTable(stored, reads)));
+    Map<TableName, Shape> shapes = new HashMap<>();
+    start.shapes().forEach(shape -> shapes.put(shape.name(), shape));
+    // One that has no shape is as good as new.
+    start.tables().stream()
+        .filter(stored -> shapes.containsKey(stored.table()))
+        .forEach(
+            stored ->
+                tables.put(
+                    stored.table(),
+                    new TrackedTable(stored, requireNonNull(shapes.get(stored.table())), reads)));
     closeBatch();
-    seen(first);
+    seen(first, !firstEver);
   }
 
   public void seen(Look look) {
+    seen(look, true);
+  }
+
+  private void seen(Look look, boolean maybeSent) {
     Set<TableName> gone = new HashSet<>(tables.keySet());
     for (SourceTable table : look.tables()) {
       gone.remove(table.name());
       tables
-          .computeIfAbsent(table.name(), name -> TrackedTable.unread(table, reads))
-          .seen(table, look.position());
+          .computeIfAbsent(table.name(), name -> TrackedTable.unread(table, reads, maybeSent))
+          .seen(table, look);
     }
-    gone.forEach(name -> tracked(name).gone());
+    gone.forEach(name -> tracked(name).gone(look));
     busy.addAll(tables.values());
+  }
+
+  /** The changes of tables that the looks have found, and the stream has yet to pass. */
+  public List<Transition> transitions() {
+    return tables.values().stream().flatMap(table -> table.shapes().transition().stream()).toList();
   }
 
   public void accept(LogEvent event) {
@@ -103,16 +125,20 @@ public final class Sequencer {
             table.name(), "It missed changes while it was paused, and is queued to be read again.");
         return;
       }
-      if (!table.observe(changed.change())) {
-        doubt(table.name(), TrackedTable.CHANGED);
+      if (table.observe(changed.change())) {
+        batch.add(changed.change());
       }
-      batch.add(changed.change());
+    } else if (event instanceof LogEvent.Earlier earlier) {
+      inTransaction = true;
+      TrackedTable table = tables.get(earlier.change().definition().table());
+      if (table != null && table.shapes().finishing()) {
+        batch.add(earlier.change());
+      }
     } else if (event instanceof LogEvent.Reached reached) {
       inTransaction = false;
       batch.reach(reached);
       workIfDue();
-    } else {
-      LogEvent.Lost lost = (LogEvent.Lost) event;
+    } else if (event instanceof LogEvent.Lost lost) {
       inTransaction = true;
       doubt(
           lost.table(),
@@ -160,6 +186,7 @@ public final class Sequencer {
       }
     }
     busy.forEach(table -> table.tell(batch, fresh));
+    passTransitions();
     advanceReads();
     busy.stream().filter(TrackedTable::forgettable).forEach(table -> tables.remove(table.name()));
     busy.removeIf(this::rests);
@@ -170,6 +197,28 @@ public final class Sequencer {
             : Math.min(LONGEST_BATCH_MILLIS, BATCH_MILLIS + batch.tables());
     if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : length)) {
       closeBatch();
+    }
+  }
+
+  /**
+   * A sink takes a notice before the rows of its batch, so the earlier rows get a batch of their
+   * own.
+   */
+  private void passTransitions() {
+    for (TrackedTable table : busy) {
+      if (table.shapes().over(batch.position())) {
+        if (batch.touches(table.name()) || batch.tells(table.name())) {
+          closeBatch();
+        }
+        table.pass(batch);
+        table.tell(batch, fresh);
+      }
+      if (fresh && table.needsSweep()) {
+        if (batch.touches(table.name())) {
+          closeBatch();
+        }
+        table.sweep(batch);
+      }
     }
   }
 
@@ -217,8 +266,8 @@ public final class Sequencer {
   }
 
   private void doubt(TableName name, String reason) {
-    TrackedTable table = tracked(name);
-    if (table.doubt(batch.position(), reason)) {
+    TrackedTable table = tables.get(name);
+    if (table != null && table.doubt(batch.position(), reason)) {
       busy.add(table);
       lookAgain.run();
     }
@@ -230,7 +279,8 @@ public final class Sequencer {
         start.reachedBy(
             batch.id().run(),
             batch.position(),
-            tables.values().stream().map(TrackedTable::progress).toList()));
+            tables.values().stream().map(TrackedTable::progress).toList(),
+            tables.values().stream().map(table -> table.shapes().passed()).toList()));
   }
 
   private TrackedTable tracked(TableName name) {

@@ -4,7 +4,6 @@ import io.pgsluice.control.BatchId;
 import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.Sync;
 import io.pgsluice.model.Key;
-import io.pgsluice.model.Snapshot;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.source.table.SourceTable;
 import java.util.List;
@@ -17,6 +16,7 @@ final class Steps {
   private final String read;
   private final Sync sync;
   private @Nullable BatchId latest;
+  private boolean clears;
 
   /** {@code latest} is null for a read that has yet to begin. */
   Steps(SourceTable table, String read, Sync sync, @Nullable BatchId latest) {
@@ -24,6 +24,14 @@ final class Steps {
     this.read = read;
     this.sync = sync;
     this.latest = latest;
+  }
+
+  /**
+   * Has the read begin with a truncation, which tells plain consumers that it replaces the rows.
+   */
+  Steps clearing(boolean replaces) {
+    clears = replaces;
+    return this;
   }
 
   SourceTable table() {
@@ -35,10 +43,7 @@ final class Steps {
   }
 
   void add(OpenBatch batch, boolean last) {
-    add(batch, null, last);
-  }
 
-  void add(OpenBatch batch, @Nullable Snapshot snapshot, boolean last) {
     TableDefinition definition = table.definition();
     batch.step(
         definition,
@@ -49,15 +54,19 @@ final class Steps {
             sync,
             definition.id(),
             latest,
-            snapshot,
             sync.whole() ? table.catalog().estimatedRows() : -1,
             last));
+    if (latest == null && clears) {
+      batch.addClearing(definition);
+    }
     latest = batch.id();
   }
 
   Optional<TableProgress.Bookmark> bookmark(
       @Nullable Key after, boolean rangesDone, List<Key> queue) {
+    // A sink keeps no shadow of some partitions for a source to come back to.
     return Optional.ofNullable(latest)
+        .filter(step -> sync.scope() == null)
         .map(step -> new TableProgress.Bookmark(read, sync, step, after, rangesDone, queue, null));
   }
 }

@@ -1,11 +1,11 @@
 package io.pgsluice.source.order;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.Scope;
 import io.pgsluice.control.Sync;
 import io.pgsluice.control.TableStatus;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.TableName;
-import io.pgsluice.source.table.Fingerprint;
 import io.pgsluice.source.table.Restriction;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,18 +16,19 @@ import org.jspecify.annotations.Nullable;
  * @param synced the last complete sync of a table that follows no log
  * @param paused whether its changes are being dropped
  * @param unannounced whether a sink has yet to hear that it comes with no first read
+ * @param stale the rows of the partitions that have yet to be read again
  */
 public record TableProgress(
     TableName table,
     String topic,
-    Fingerprint fingerprint,
     int generation,
     TableStatus status,
     @Nullable Bookmark read,
     @Nullable Synced synced,
     @Nullable Restriction restriction,
     @Nullable Boolean paused,
-    @Nullable Boolean unannounced) {
+    @Nullable Boolean unannounced,
+    @Nullable Scope stale) {
 
   /**
    * Where a read in chunks stands.
@@ -60,15 +61,6 @@ public record TableProgress(
 
   TableProgress withStatus(TableStatus next) {
     return new TableProgress(
-        table,
-        topic,
-        fingerprint,
-        generation,
-        next,
-        null,
-        synced,
-        restriction,
-        paused,
-        unannounced);
+        table, topic, generation, next, null, synced, restriction, paused, unannounced, stale);
   }
 }

@@ -3,16 +3,21 @@ package io.pgsluice.source.order;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.control.Notice;
+import io.pgsluice.control.Scope;
 import io.pgsluice.control.TableStatus;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Lsn;
+import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.config.Schedule;
 import io.pgsluice.source.read.ReadAborted;
-import io.pgsluice.source.table.Fingerprint;
+import io.pgsluice.source.table.Alteration;
+import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.Restriction;
+import io.pgsluice.source.table.Shape;
 import io.pgsluice.source.table.SourceTable;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,8 +26,7 @@ import org.slf4j.LoggerFactory;
  * One table through a run: whether it needs a read, and what a sink has yet to be told about it.
  */
 final class TrackedTable {
-  static final String CHANGED =
-      "It changed in a way that the log does not carry, and is queued to be read again.";
+  private static final String QUEUED = "It is queued to be read again.";
   private static final Logger LOG = LoggerFactory.getLogger(TrackedTable.class);
 
   /** After a failed sync, unless the schedule comes round sooner. */
@@ -33,7 +37,14 @@ final class TrackedTable {
   private final Reads reads;
   private final TableName name;
   private final String topic;
-  private Fingerprint fingerprint;
+  private final ShapeTrack shapes;
+  private @Nullable Scope stale;
+  private boolean readsStale;
+  private boolean swept;
+
+  /** Whether a consumer may have rows of it. */
+  private boolean sent = true;
+
   private int generation;
   private TableStatus status;
   private TableProgress.@Nullable Bookmark bookmark;
@@ -54,11 +65,12 @@ final class TrackedTable {
   private long retryMillis;
   private long nextSyncMillis = Schedule.NEVER;
 
-  TrackedTable(TableProgress stored, Reads reads) {
+  TrackedTable(TableProgress stored, Shape shape, Reads reads) {
     this.reads = reads;
     name = stored.table();
     topic = stored.topic();
-    fingerprint = stored.fingerprint();
+    shapes = new ShapeTrack(shape, reads.config());
+    stale = stored.stale();
     generation = stored.generation();
     status = stored.status();
     bookmark = stored.read();
@@ -68,24 +80,28 @@ final class TrackedTable {
     unannounced = Boolean.TRUE.equals(stored.unannounced());
   }
 
-  static TrackedTable unread(SourceTable table, Reads reads) {
-    return new TrackedTable(
-        new TableProgress(
-            table.name(),
-            table.definition().topic(),
-            table.fingerprint(),
-            table.selection().generation(),
-            TableStatus.UNREAD,
-            null,
-            null,
-            null,
-            null,
-            table.selection().generation() == 0),
-        reads);
+  static TrackedTable unread(SourceTable table, Reads reads, boolean sent) {
+    TrackedTable tracked =
+        new TrackedTable(
+            new TableProgress(
+                table.name(),
+                table.definition().topic(),
+                table.selection().generation(),
+                TableStatus.UNREAD,
+                null,
+                null,
+                null,
+                null,
+                table.selection().generation() == 0,
+                null),
+            table.shape(),
+            reads);
+    tracked.sent = sent;
+    return tracked;
   }
 
   /** Takes in what a look found. */
-  void seen(SourceTable now, Lsn lookPosition) {
+  void seen(SourceTable now, Look look) {
     SourceTable earlier = table;
     table = now;
     restriction = now.selection().restriction();
@@ -93,10 +109,11 @@ final class TrackedTable {
     unannounced &= now.selection().skipsFirstRead() && now.selection().generation() == 0;
     String problem = now.problem();
     if (problem == null) {
-      judge(now, earlier);
+      judge(now, earlier, look);
     } else if (earlier == null || !problem.equals(earlier.problem())) {
       LOG.warn("Table {} waits. {}", name, problem);
       if (now.followsLog()) {
+        shapes.restart(now.shape());
         needsRead(true, problem);
       } else {
         dropRead();
@@ -104,19 +121,31 @@ final class TrackedTable {
       }
     }
     if (readableFrom == null) {
-      readableFrom = lookPosition;
+      readableFrom = look.position();
     }
   }
 
-  private void judge(SourceTable now, @Nullable SourceTable earlier) {
+  private void judge(SourceTable now, @Nullable SourceTable earlier, Look look) {
     boolean mended = earlier != null && earlier.problem() != null;
+    ShapeTrack.Verdict verdict = shapes.seen(now, look, finishes());
+    if (verdict.stale() != null) {
+      stale = verdict.stale().or(stale);
+    }
+    if (shapes.redefines()
+        || shapes.cause().isPresent()
+        || (readsStale && verdict.stale() != null)) {
+      dropRead();
+    }
     if (unannounced && !paused()) {
+      shapes.restart(now.shape());
+      stale = null;
       status = TableStatus.LOADED;
       notice = null;
-    } else if (!fingerprint.describesSameRows(now.fingerprint()) || (mended && now.followsLog())) {
-      needsRead(true, CHANGED);
+    } else if (verdict.cause() != null || (mended && now.followsLog())) {
+      shapes.restart(now.shape());
+      needsRead(true, verdict.cause() == null ? QUEUED : verdict.cause() + " " + QUEUED);
     } else if (generation != now.selection().generation()) {
-      needsRead(status == TableStatus.INTERRUPTED, "It is queued to be read again.");
+      needsRead(status == TableStatus.INTERRUPTED, QUEUED);
     } else if (earlier == null || mended) {
       if (bookmark == null && status != TableStatus.LOADED) {
         needsRead(status == TableStatus.INTERRUPTED, "It is queued to be read.");
@@ -126,7 +155,7 @@ final class TrackedTable {
       }
       remind();
     }
-    fingerprint = now.fingerprint();
+
     generation = now.selection().generation();
     planNextSync();
   }
@@ -136,6 +165,7 @@ final class TrackedTable {
     if (notice == null
         && read == null
         && retryMillis == 0
+        && shapes.cause().isEmpty()
         && table != null
         && table.problem() == null
         && !unannounced
@@ -144,13 +174,70 @@ final class TrackedTable {
     }
   }
 
-  void gone() {
+  void gone(Look look) {
     table = null;
-    needsRead(true, "It was dropped or renamed at the source, or is no longer selected.");
+    dropRead();
+    if (shapes.gone(look, finishes()).cause() != null) {
+      needsRead(true, Notice.GONE);
+    }
+  }
+
+  private boolean finishes() {
+    return status == TableStatus.LOADED && restriction == null && !dropsChanges;
+  }
+
+  /** Whether it has yet to tell a sink, once in a run, which rows no partition holds. */
+  boolean needsSweep() {
+    return !swept
+        && status == TableStatus.LOADED
+        && !unannounced
+        && table != null
+        && table.followsLog()
+        && table.catalog().partitioned()
+        && !paused()
+        && shapes.transition().isEmpty();
+  }
+
+  void sweep(OpenBatch batch) {
+    swept = true;
+    reads.sweep(requireNonNull(table), batch);
+  }
+
+  ShapeTrack shapes() {
+    return shapes;
+  }
+
+  /** Ends a transition that the stream has passed. The batch must have nothing of the table. */
+  void pass(OpenBatch batch) {
+    Optional<String> cause = shapes.cause();
+    boolean redefined = table != null && shapes.redefines();
+    boolean resent =
+        table != null
+            && reads.config().resends(name)
+            && new Alteration(shapes.passed(), table).changesColumns();
+    Lsn until = shapes.transition().orElseThrow().until();
+    shapes.pass();
+    if (cause.isPresent()) {
+      needsRead(
+          true,
+          table == null
+              ? Notice.GONE
+              : cause.get().equals(Notice.GONE) ? QUEUED : cause.get() + " " + QUEUED);
+      readableFrom = until;
+    } else if (redefined && status != TableStatus.INTERRUPTED) {
+      status = resent ? TableStatus.UNREAD : status;
+      TableDefinition definition = requireNonNull(table).definition();
+      batch.define(definition);
+      notice = notice(status, QUEUED).with(definition);
+    }
   }
 
   /** The log showed that the table changed. Returns whether that calls for another look. */
   boolean doubt(Lsn position, String reason) {
+    if (shapes.cause().isPresent()) {
+      shapes.cutShort();
+      return false;
+    }
     boolean known =
         status == TableStatus.INTERRUPTED
             && read == null
@@ -167,19 +254,24 @@ final class TrackedTable {
     return dropsChanges;
   }
 
-  /** Returns false if the change does not fit the table as it is known. */
+  /** Returns whether the change is to be sent. */
   boolean observe(Change change) {
-    boolean fits = table != null && table.definition().id().equals(change.definition().id());
-    if (fits && read != null) {
+    if (shapes.cause().isPresent()) {
+      shapes.cutShort();
+      return false;
+    }
+    if (read != null) {
       read.observe(change);
     }
-    return fits;
+    return true;
   }
 
   /** Whether it has a read to start or to go on with. */
   boolean readable(Lsn position) {
     return dueMillis() <= reads.nowMillis()
         && !dropsChanges
+        && !shapes.redefines()
+        && shapes.cause().isEmpty()
         && readableFrom != null
         && !position.before(readableFrom);
   }
@@ -189,7 +281,9 @@ final class TrackedTable {
     if (table == null || table.problem() != null || paused()) {
       return Schedule.NEVER;
     }
-    return Math.max(retryMillis, read != null || status != TableStatus.LOADED ? 0 : nextSyncMillis);
+    return Math.max(
+        retryMillis,
+        read != null || status != TableStatus.LOADED || stale != null ? 0 : nextSyncMillis);
   }
 
   TableRead read() {
@@ -197,10 +291,16 @@ final class TrackedTable {
       if (status != TableStatus.LOADED) {
         LOG.info("Reading {}", name);
       }
+      SourceTable known = requireNonNull(table);
+      readsStale = status == TableStatus.LOADED && stale != null;
       read =
-          bookmark == null
-              ? reads.start(requireNonNull(table), status == TableStatus.LOADED ? synced : null)
-              : reads.resume(requireNonNull(table), synced, bookmark);
+          readsStale
+              ? reads.start(known, requireNonNull(stale))
+              : bookmark == null
+                  ? reads.start(known, status == TableStatus.LOADED ? synced : null, sent)
+                  : reads.resume(known, synced, bookmark);
+      sent = true;
+      swept = true;
       bookmark = null;
       retryMillis = 0;
     }
@@ -211,6 +311,7 @@ final class TrackedTable {
     if (status != TableStatus.LOADED) {
       LOG.info("Read {}", name);
     }
+    stale = readsStale ? null : stale;
     synced = read instanceof SyncRead sync ? sync.outcome() : null;
     dropRead();
     status = TableStatus.LOADED;
@@ -267,13 +368,15 @@ final class TrackedTable {
   /** Whether the sequencer has nothing to do for it until the next look, doubt or due time. */
   boolean atRest() {
     return notice == null
+        && !needsSweep()
+        && shapes.transition().isEmpty()
         && dueMillis() > reads.nowMillis()
         && !(unannounced && status == TableStatus.LOADED)
         && (paused() || !dropsChanges);
   }
 
   boolean forgettable() {
-    return table == null && notice == null;
+    return table == null && notice == null && shapes.transition().isEmpty();
   }
 
   TableName name() {
@@ -284,14 +387,14 @@ final class TrackedTable {
     return new TableProgress(
         name,
         topic,
-        fingerprint,
         generation,
         status,
         read == null ? bookmark : read.bookmark().orElse(null),
         synced,
         restriction,
         dropsChanges ? true : null,
-        unannounced ? true : null);
+        unannounced ? true : null,
+        stale);
   }
 
   private boolean paused() {
@@ -309,6 +412,7 @@ final class TrackedTable {
     dropRead();
     unannounced &= status != TableStatus.LOADED;
     status = interrupted ? TableStatus.INTERRUPTED : TableStatus.UNREAD;
+    stale = interrupted ? null : stale;
     readableFrom = null;
     retryMillis = 0;
     notice = notice(status, reason);
@@ -324,6 +428,7 @@ final class TrackedTable {
   }
 
   private void dropRead() {
+    readsStale = false;
     bookmark = null;
     if (read != null) {
       read.cancel();

@@ -17,6 +17,15 @@ public sealed interface LogEvent {
    */
   record Reached(Lsn position, long commitMillis) implements LogEvent {}
 
+  /** A change of a table as it was, before it was dropped or so altered that it needs a read. */
+  record Earlier(Change change) implements LogEvent {}
+
+  /**
+   * What follows may be of a table that the transaction found altered, so the catalog must be asked
+   * first.
+   */
+  record Unsure(long oid, long xid) implements LogEvent {}
+
   /** A change of this table could not be completed, so the table must be read again. */
   record Lost(TableName table, String cause) implements LogEvent {}
 }

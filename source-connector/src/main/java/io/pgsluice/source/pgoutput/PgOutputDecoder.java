@@ -2,24 +2,19 @@ package io.pgsluice.source.pgoutput;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Commit;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Op;
-import io.pgsluice.model.Row;
-import io.pgsluice.model.RowBuilder;
-import io.pgsluice.model.TableDefinition;
+import io.pgsluice.model.TableName;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Transition;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,20 +24,32 @@ import org.jspecify.annotations.Nullable;
  * known tables alone.
  */
 public final class PgOutputDecoder {
+  private static final String ALTERED = "the table has been altered since";
   private static final long POSTGRES_EPOCH_MILLIS = 946_684_800_000L;
 
-  private final Map<Long, Relation> relations = new HashMap<>();
-  private final Map<Long, Optional<Binding>> bindings = new HashMap<>();
-  private final Map<Long, SourceTable> tables = new HashMap<>();
+  private final Bindings bindings = new Bindings();
   private @Nullable Commit open;
 
+  /**
+   * The latest relation, until a change follows. Before a partition's first change it is that
+   * partition.
+   */
+  private long described;
+
+  private @Nullable ByteBuffer deferred;
+
   /** Sets the tables whose changes are wanted. */
-  public void follow(List<SourceTable> selected) {
-    tables.clear();
-    bindings.clear();
-    selected.stream()
-        .filter(table -> table.followsLog() && table.problem() == null)
-        .forEach(table -> tables.put(table.catalog().oid(), table));
+  public void follow(List<SourceTable> selected, List<Transition> pending) {
+    bindings.follow(selected, pending);
+  }
+
+  /** Goes on after {@link LogEvent.Unsure}, before any other message. */
+  public void resume(Consumer<LogEvent> out) {
+    ByteBuffer message = deferred;
+    if (message != null) {
+      decode(message, out);
+      deferred = null;
+    }
   }
 
   public boolean inTransaction() {
@@ -54,16 +61,16 @@ public final class PgOutputDecoder {
       switch (message.get()) {
         case 'B' -> begin(message);
         case 'C' -> commit(message, out);
-        case 'R' -> relation(message);
+        case 'R' -> relation(message, out);
         case 'I' -> row(Op.CREATE, message, out);
         case 'U' -> row(Op.UPDATE, message, out);
         case 'D' -> row(Op.DELETE, message, out);
         case 'T' -> truncate(message, out);
         case 'O', 'Y' -> {} // Origins and type names change no row.
-        default -> throw damaged();
+        default -> throw Tuples.damaged();
       }
     } catch (BufferUnderflowException e) {
-      throw damaged();
+      throw Tuples.damaged();
     }
   }
 
@@ -85,10 +92,9 @@ public final class PgOutputDecoder {
     out.accept(new LogEvent.Reached(end, millis));
   }
 
-  private void relation(ByteBuffer message) {
+  private void relation(ByteBuffer message, Consumer<LogEvent> out) {
     long oid = unsigned(message);
-    name(message); // The schema and the table: changes follow the OID through a rename.
-    name(message);
+    TableName table = new TableName(name(message), name(message));
     byte identity = message.get();
     int count = message.getShort();
     require("dnfi".indexOf(identity) >= 0 && count >= 0);
@@ -99,67 +105,45 @@ public final class PgOutputDecoder {
           new Relation.Attribute(name(message), unsigned(message), message.getInt(), inIdentity));
     }
     require(!message.hasRemaining());
-    relations.put(oid, new Relation(oid, identity == 'f', attributes));
-    bindings.remove(oid);
+    described = oid;
+    if (bindings.describe(new Relation(oid, table, identity == 'f', attributes)) && open != null) {
+      out.accept(new LogEvent.Unsure(oid, open.xid()));
+    }
   }
 
   private void row(Op op, ByteBuffer message, Consumer<LogEvent> out) {
-    Binding binding = binding(unsigned(message)).orElse(null);
-    if (binding == null) {
+    int start = message.position() - 1;
+    long oid = unsigned(message);
+    long leaf = described == oid ? 0 : described;
+    described = 0;
+    Bindings.Bound bound = bindings.of(oid, transaction());
+    if (bound == null) {
       return;
     }
-    if (!binding.usable()) {
-      out.accept(new LogEvent.Lost(binding.table().name(), "the table has been altered since"));
+    Binding binding = bound.binding();
+    if (binding == null || (leaf != 0 && !bound.hasLeaf().test(leaf))) {
+      out.accept(new LogEvent.Lost(bound.table(), ALTERED));
       return;
     }
     try {
-      Change change = change(op, message, binding);
-      out.accept(
-          identifiesItsRow(change)
-              ? new LogEvent.Changed(binding.table(), change)
-              : new LogEvent.Lost(
-                  binding.table().name(),
-                  "the log lacks a row's key or values; check the replica identity of the table and"
-                      + " its partitions"));
-    } catch (CharacterCodingException e) {
-      out.accept(
-          new LogEvent.Lost(
-              binding.table().name(), "a value is not valid UTF-8; correct the value"));
-    }
-  }
-
-  private Change change(Op op, ByteBuffer message, Binding binding)
-      throws CharacterCodingException {
-    Commit commit = transaction();
-    Row before = null;
-    byte part = message.get();
-    if (op != Op.CREATE && (part == 'K' || part == 'O')) {
-      before = tuple(message, binding, null);
-      part = op == Op.DELETE ? 0 : message.get();
-    }
-    if (op == Op.DELETE ? before == null : part != 'N') {
-      throw damaged();
-    }
-    Row after = op == Op.DELETE ? null : tuple(message, binding, before);
-    require(!message.hasRemaining());
-    return new Change(binding.definition(), op, before, after, commit);
-  }
-
-  /** A valid log can fail this: it may be older than the key, or a partition may have another. */
-  private static boolean identifiesItsRow(Change change) {
-    Row before = change.before();
-    Row after = change.after();
-    List<Integer> key = change.definition().key();
-    for (int i = 0; i < key.size(); i++) {
-      int column = key.get(i);
-      if ((before != null && before.isNull(column)) || (after != null && after.isNull(column))) {
-        return false;
+      Change change = Tuples.change(op, message, binding, transaction());
+      if (!Tuples.identifiesItsRow(change)) {
+        out.accept(
+            new LogEvent.Lost(
+                bound.table(),
+                "the log lacks a row's key or values; check the replica identity of the table and"
+                    + " its partitions"));
+      } else if (binding.knowsLabels(change.after()) && binding.knowsLabels(change.before())) {
+        out.accept(binding.event(change));
+      } else if (deferred == null) {
+        deferred = message.position(start);
+        out.accept(new LogEvent.Unsure(oid, transaction().xid()));
+      } else {
+        out.accept(new LogEvent.Lost(bound.table(), "an enum's label has been renamed since"));
       }
+    } catch (CharacterCodingException e) {
+      out.accept(new LogEvent.Lost(bound.table(), "a value is not valid UTF-8; correct the value"));
     }
-    if (before != null) {
-      return !before.partial();
-    }
-    return change.op() == Op.CREATE ? !change.newRow().partial() : !key.isEmpty();
   }
 
   private void truncate(ByteBuffer message, Consumer<LogEvent> out) {
@@ -167,82 +151,23 @@ public final class PgOutputDecoder {
     message.get(); // CASCADE and RESTART IDENTITY: each table that was emptied is listed.
     require(message.remaining() == (long) count * Integer.BYTES);
     Commit commit = transaction();
-    List<Binding> emptied = new ArrayList<>();
+    described = 0;
+    List<Bindings.Bound> emptied = new ArrayList<>();
     while (message.hasRemaining()) {
-      binding(unsigned(message)).ifPresent(emptied::add);
+      Optional.ofNullable(bindings.of(unsigned(message), commit)).ifPresent(emptied::add);
     }
-    for (Binding binding : emptied) {
-      TableDefinition definition =
-          binding.usable() ? binding.definition() : binding.table().logged();
+    for (Bindings.Bound bound : emptied) {
+      Binding binding = bound.binding();
       out.accept(
-          new LogEvent.Changed(
-              binding.table(), new Change(definition, Op.TRUNCATE, null, null, commit)));
+          binding == null
+              ? new LogEvent.Lost(bound.table(), ALTERED)
+              : binding.event(new Change(binding.definition(), Op.TRUNCATE, null, null, commit)));
     }
-  }
-
-  private static Row tuple(ByteBuffer message, Binding binding, @Nullable Row old)
-      throws CharacterCodingException {
-    if (message.getShort() != binding.positions().size()) {
-      throw damaged();
-    }
-    int columns = binding.definition().columns().size();
-    RowBuilder row = new RowBuilder(message.remaining() + 2 * columns);
-    BitSet unchanged = null;
-    for (int position : binding.positions()) {
-      addNulls(row, position);
-      byte kind = message.get();
-      if (binding.unwanted().get(position)) {
-        skip(message, kind == 't' ? message.getInt() : 0);
-        kind = 'n';
-      }
-      switch (kind) {
-        case 'n' -> row.add(null);
-        case 't' -> {
-          int start = skip(message, message.getInt());
-          if (!row.add(message.array(), start, message.arrayOffset() + message.position())) {
-            throw new CharacterCodingException();
-          }
-        }
-        case 'u' -> {
-          // An out-of-line value is never null, so a null in the old row only means that it is not
-          // there.
-          if (old != null && !old.isNull(position)) {
-            row.add(old, position);
-          } else {
-            row.add(null);
-            unchanged = unchanged == null ? new BitSet() : unchanged;
-            unchanged.set(position);
-          }
-        }
-        default -> throw damaged();
-      }
-    }
-    addNulls(row, columns);
-    return unchanged == null ? row.build() : row.build().withUnchanged(unchanged);
-  }
-
-  /** For the generated columns that the log leaves out. */
-  private static void addNulls(RowBuilder row, int upTo) {
-    while (row.size() < upTo) {
-      row.add(null);
-    }
-  }
-
-  private Optional<Binding> binding(long oid) {
-    return bindings.computeIfAbsent(
-        oid,
-        key -> {
-          Relation relation = relations.get(key);
-          if (relation == null) {
-            throw damaged();
-          }
-          return Optional.ofNullable(tables.get(key)).map(table -> Binding.of(relation, table));
-        });
   }
 
   private Commit transaction() {
     if (open == null) {
-      throw damaged();
+      throw Tuples.damaged();
     }
     return open;
   }
@@ -255,16 +180,6 @@ public final class PgOutputDecoder {
     return new String(name.array(), 0, name.size(), UTF_8);
   }
 
-  /** Returns where the bytes start in the message's array. */
-  private static int skip(ByteBuffer message, int length) {
-    if (length < 0 || length > message.remaining()) {
-      throw damaged();
-    }
-    int start = message.arrayOffset() + message.position();
-    message.position(message.position() + length);
-    return start;
-  }
-
   private static long unsigned(ByteBuffer message) {
     return Integer.toUnsignedLong(message.getInt());
   }
@@ -275,13 +190,7 @@ public final class PgOutputDecoder {
 
   private static void require(boolean valid) {
     if (!valid) {
-      throw damaged();
+      throw Tuples.damaged();
     }
-  }
-
-  private static SluiceException damaged() {
-    return SluiceException.fatal(
-        "The replication stream holds a message that is not valid pgoutput. Restart the task to"
-            + " read it again");
   }
 }

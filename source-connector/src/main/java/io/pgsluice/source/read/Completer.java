@@ -55,7 +55,6 @@ public final class Completer {
   private boolean needsWork(LogEvent event) {
     return event instanceof LogEvent.Changed changed
         && changed.change().after() != null
-        && changed.change().definition().id().equals(changed.table().logged().id())
         && !changed.table().selection().paused()
         && (!changed.table().computed().isEmpty() || needsFetch(changed.table(), changed.change()));
   }
@@ -132,7 +131,7 @@ public final class Completer {
           session.execute(table.searchPath());
           return session.copyOut(
               new ChangeQueries(table).unchangedCells(partial),
-              table.logged().columns().size(),
+              table.catalog().columns().size(),
               buffer);
         });
     rowsThatFit =
@@ -148,7 +147,7 @@ public final class Completer {
         Row now = found.next();
         @Nullable String[] cells = change.newRow().copyOfCells();
         BitSet unchanged = change.newRow().unchangedColumns();
-        unchanged.stream().forEach(i -> cells[i] = now.cell(i));
+        unchanged.stream().filter(i -> i < now.size()).forEach(i -> cells[i] = now.cell(i));
         fetched.add(change.withAfter(Row.of(cells, unchanged)));
       } else {
         break;

@@ -39,6 +39,10 @@ public final class Lanes implements TableReader, AutoCloseable {
 
   private final List<SessionHolder> holders;
   private final ConcurrentLinkedDeque<SessionHolder> idle;
+
+  /** A scan's own transaction cannot take a watermark, which may write. */
+  private final SessionHolder marker;
+
   private final ScheduledExecutorService threads;
   private final StandbyTransactions standby = new StandbyTransactions();
   private final LongQueries running = new LongQueries();
@@ -51,6 +55,7 @@ public final class Lanes implements TableReader, AutoCloseable {
         };
     holders = Stream.generate(() -> new SessionHolder(dsn, setup)).limit(count).toList();
     idle = new ConcurrentLinkedDeque<>(holders);
+    marker = new SessionHolder(dsn, session -> {});
     // Another thread may close the lanes while the run still asks for rows.
     threads =
         new ScheduledThreadPoolExecutor(
@@ -115,7 +120,7 @@ public final class Lanes implements TableReader, AutoCloseable {
     schedule(
         table,
         0,
-        scan.watermark(),
+        scan.end(),
         lane -> {
           Session session = lane.get();
           running.onGivingWay(session, () -> scan.abort("another session needs its lock"));
@@ -125,7 +130,7 @@ public final class Lanes implements TableReader, AutoCloseable {
                 table,
                 snapshot -> {
                   session.execute("set local enable_sort = on");
-                  scan.snapshot().complete(snapshot);
+                  scan.start().complete(new Scan.Start(snapshot, scanWatermark(table)));
                   RowBuffer piece = new RowBuffer(PIECE_WEIGHT);
                   return session.copyOut(
                           new TableQueries(table).all(),
@@ -135,11 +140,11 @@ public final class Lanes implements TableReader, AutoCloseable {
                 });
           } catch (SluiceException e) {
             // Pieces may be out already, so this snapshot cannot be taken again.
-            throw e.lockTimedOut() && scan.snapshot().isDone()
+            throw e.lockTimedOut() && scan.start().isDone()
                 ? new ReadAborted("the table was locked")
                 : e;
           }
-          return watermark(lane, table);
+          return true;
         });
     return scan;
   }
@@ -149,7 +154,8 @@ public final class Lanes implements TableReader, AutoCloseable {
   }
 
   /** Frees the connections that no read needs now. */
-  public void closeIdle() {
+  public synchronized void closeIdle() {
+    marker.release();
     for (SessionHolder lane : holders) {
       if (idle.remove(lane)) {
         lane.release();
@@ -162,6 +168,7 @@ public final class Lanes implements TableReader, AutoCloseable {
   public void close() {
     threads.shutdownNow();
     holders.forEach(SessionHolder::close);
+    marker.close();
   }
 
   private Chunk chunk(SessionHolder lane, SourceTable table, String query) {
@@ -196,6 +203,10 @@ public final class Lanes implements TableReader, AutoCloseable {
 
   private <T> T inSnapshot(Session session, SourceTable table, Function<Snapshot, T> work) {
     return new TableAccess(session, table).read(standby, work);
+  }
+
+  private synchronized Lsn scanWatermark(SourceTable table) {
+    return watermark(marker, table);
   }
 
   private static Lsn watermark(SessionHolder lane, SourceTable table) {

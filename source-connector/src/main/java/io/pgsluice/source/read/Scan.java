@@ -12,18 +12,21 @@ import java.util.concurrent.TimeUnit;
 
 /** A keyless table's rows under one snapshot, handed from its lane piece by piece. */
 public final class Scan {
-  private final CompletableFuture<Snapshot> snapshot = new CompletableFuture<>();
-  private final CompletableFuture<Lsn> watermark = new CompletableFuture<>();
+  /** {@code watermark} lies past every transaction that the snapshot sees. */
+  public record Start(Snapshot snapshot, Lsn watermark) {}
+
+  private final CompletableFuture<Start> start = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> end = new CompletableFuture<>();
   private final BlockingQueue<List<Row>> pieces = new ArrayBlockingQueue<>(2);
 
   /** Completes before the first piece. */
-  public CompletableFuture<Snapshot> snapshot() {
-    return snapshot;
+  public CompletableFuture<Start> start() {
+    return start;
   }
 
   /** Completes after the last piece, or with the scan's failure. */
-  public CompletableFuture<Lsn> watermark() {
-    return watermark;
+  public CompletableFuture<Boolean> end() {
+    return end;
   }
 
   public Optional<List<Row>> take() {
@@ -31,13 +34,13 @@ public final class Scan {
   }
 
   public void abort(String reason) {
-    watermark.completeExceptionally(new ReadAborted(reason));
+    end.completeExceptionally(new ReadAborted(reason));
   }
 
   /** Waits for room, and returns false once the scan is aborted. */
   public boolean offer(List<Row> piece) {
     try {
-      while (!watermark.isDone()) {
+      while (!end.isDone()) {
         if (pieces.offer(piece, 50, TimeUnit.MILLISECONDS)) {
           return true;
         }

@@ -54,7 +54,7 @@ record TableAccess(Session session, SourceTable table) {
   }
 
   private <T> T checked(Snapshot snapshot, Function<Snapshot, T> work) {
-    if (Catalog.describe(session, table.catalog().oid()).stream().noneMatch(table::hasSameRowsAs)) {
+    if (Catalog.describe(session, table.catalog().oid()).stream().noneMatch(table::readsAs)) {
       throw new ReadAborted("its definition changed");
     }
     // A view or a filter may join.

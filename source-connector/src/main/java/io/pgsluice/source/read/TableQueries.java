@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.model.Key;
+import io.pgsluice.postgres.ScopeSql;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.source.table.Cursor;
@@ -121,6 +122,9 @@ record TableQueries(SourceTable table) {
         + table.catalog().fromSql()
         + " t where "
         + (filter == null ? "true" : filter.sql())
+        + " and "
+        + new ScopeSql(number -> comparable(numbered(number)), number -> numbered(number).baseSql())
+            .of(table.scope())
         + (window == null
             ? ""
             : " and ("
@@ -190,5 +194,9 @@ record TableQueries(SourceTable table) {
 
   private String cursor() {
     return comparable(requireNonNull(table.selection().cursor()).column());
+  }
+
+  private CatalogColumn numbered(int number) {
+    return table.catalog().columns().get(table.logged().numbers().indexOf(number));
   }
 }

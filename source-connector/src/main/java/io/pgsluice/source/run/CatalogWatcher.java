@@ -1,54 +1,74 @@
 package io.pgsluice.source.run;
 
+import io.pgsluice.catalog.Catalog;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Snapshot;
+import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.table.Look;
+import io.pgsluice.source.table.Shape;
 import io.pgsluice.source.table.SourceTable;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at the catalog now and then, or when asked, and keeps the latest news for the run's thread.
+ * Looks at the catalog when it has changed, or when asked, and keeps the news for the run's thread.
  */
 final class CatalogWatcher {
   private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  /** A large catalog is looked at less often, so that looking takes at most 2% of the time. */
-  private static final int REST_PER_LOOK = 50;
+  /**
+   * Checking for changes takes at most this part of the time, and so do looks that nothing asked
+   * for.
+   */
+  private static final int REST_PER_WORK = 125;
+
+  /** Rest that was not needed is saved up, so that a migration is seen at once. */
+  private static final long SAVED_REST_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+  private static final long VISIBLE_WITHIN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final SessionHolder catalog;
   private final Publisher publisher;
   private final Feed feed;
   private final AtomicBoolean asked = new AtomicBoolean();
-  private final AtomicReference<Look> news = new AtomicReference<>();
-  private List<?> lastSeen = List.of();
-  private long nextLookNanos;
+  private final Queue<Look> news = new ConcurrentLinkedQueue<>();
 
-  /**
-   * The server's snapshot before the last look that found all well. No catalog changes while it
-   * lasts.
-   */
+  /** For each table, a snapshot from before it was last described. */
+  private final Map<Long, Snapshot> describedUnder = new HashMap<>();
+
+  private Map<Long, SourceTable> known = Map.of();
+  private Set<Long> leaves;
+  private String version = "";
   private @Nullable Snapshot quietUnder;
+  private long nextCheckNanos = System.nanoTime() + PERIOD_NANOS;
+  private long nextLookNanos = System.nanoTime() - SAVED_REST_NANOS;
 
-  CatalogWatcher(SessionHolder catalog, Publisher publisher, Feed feed) {
+  CatalogWatcher(SessionHolder catalog, Publisher publisher, Feed feed, List<Shape> stored) {
     this.feed = feed;
     this.catalog = catalog;
     this.publisher = publisher;
+    this.leaves = leavesOf(stored.stream());
   }
 
   /** Its position is one that no earlier run has reached, given that this run holds the slot. */
-  Look first() {
-    List<SourceTable> tables = publisher.sync(catalog.get());
-    lastSeen = essence(tables);
-    nextLookNanos = System.nanoTime() + PERIOD_NANOS;
-    return new Look(tables, feed.watermark(true), catalog.get().standby());
+  synchronized Look first() {
+    return report(describe(), true);
   }
 
   void lookAgain() {
@@ -56,43 +76,157 @@ final class CatalogWatcher {
   }
 
   Optional<Look> takeNews() {
-    return Optional.ofNullable(news.getAndSet(null));
+    return Optional.ofNullable(news.poll());
   }
 
-  void lookIfDue() {
-    long started = System.nanoTime();
-    if (news.get() != null || (!asked.get() && started < nextLookNanos)) {
+  synchronized void lookIfDue() {
+    if (news.isEmpty()) {
+      boolean wanted = asked.getAndSet(false);
+      attempt(
+          () -> {
+            if (wanted || changed()) {
+              look(wanted);
+            }
+          });
+    }
+  }
+
+  /** Makes news if the table is no longer as the last look found it. */
+  synchronized void verify(LogEvent.Unsure unsure) {
+    SourceTable table = known.get(unsure.oid());
+    Snapshot earlier = describedUnder.get(unsure.oid());
+    // A standby's snapshot does not list the open transactions.
+    if (table == null
+        || (earlier != null && earlier.sees(unsure.xid()) && !catalog.get().standby())) {
       return;
     }
-    boolean wanted = asked.getAndSet(false);
+    attempt(
+        () -> {
+          Snapshot snapshot = seeing(unsure.xid());
+          if (Catalog.describe(catalog.get(), unsure.oid()).stream()
+              .anyMatch(table.catalog()::sameAs)) {
+            describedUnder.put(unsure.oid(), snapshot);
+          } else {
+            look(false);
+          }
+        });
+  }
+
+  /** A commit can be streamed a moment before it is visible. */
+  private Snapshot seeing(long xid) {
+    long deadline = System.nanoTime() + VISIBLE_WITHIN_NANOS;
+    Snapshot snapshot = catalog.get().snapshot();
+    while (!snapshot.sees(xid) && System.nanoTime() < deadline) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
+      snapshot = catalog.get().snapshot();
+    }
+    return snapshot;
+  }
+
+  private boolean changed() {
+    long started = System.nanoTime();
+    if (started < nextCheckNanos || started < nextLookNanos) {
+      return false;
+    }
+    Session session = catalog.get();
+    Snapshot snapshot = session.snapshot();
+    // A problem can pass with no trace in the catalog, as another session's lock does.
+    boolean changed =
+        known.values().stream().anyMatch(table -> table.problem() != null)
+            || ((session.standby() || !snapshot.equals(quietUnder))
+                && !Catalog.version(session).equals(version));
+    quietUnder = changed ? null : snapshot;
+    nextCheckNanos =
+        started + Math.max(PERIOD_NANOS, (System.nanoTime() - started) * REST_PER_WORK);
+    return changed;
+  }
+
+  private void look(boolean wanted) {
+    long started = System.nanoTime();
+    List<SourceTable> tables = describe();
+    if (wanted || !essence(tables).equals(essence(known.values()))) {
+      news.add(report(tables, false));
+    }
+    known = byOid(tables);
+    nextLookNanos =
+        Math.max(nextLookNanos, started - SAVED_REST_NANOS)
+            + (wanted ? 0 : (System.nanoTime() - started) * REST_PER_WORK);
+    nextLookNanos =
+        Math.min(nextLookNanos, started + (System.nanoTime() - started) * REST_PER_WORK);
+  }
+
+  private List<SourceTable> describe() {
+    Snapshot snapshot = catalog.get().snapshot();
+    String before = Catalog.version(catalog.get());
+    List<SourceTable> tables = publisher.sync(catalog.get());
+    version = before;
+    describedUnder.clear();
+    tables.forEach(table -> describedUnder.put(table.catalog().oid(), snapshot));
+    return tables;
+  }
+
+  private Look report(List<SourceTable> tables, boolean fresh) {
+    Set<Long> found = leavesOf(tables.stream().map(SourceTable::shape));
+    Set<Long> empty =
+        empty(
+            found.stream()
+                .filter(oid -> !leaves.contains(oid))
+                .mapToLong(Long::longValue)
+                .toArray());
+    Look look = new Look(tables, feed.watermark(fresh), catalog.get().standby(), empty);
+    known = byOid(tables);
+    leaves = found;
+    return look;
+  }
+
+  /** A partition that is locked counts as having rows. */
+  private Set<Long> empty(long[] oids) {
     try {
-      Snapshot snapshot = catalog.get().snapshot();
-      // A standby's snapshot does not list the open transactions.
-      if (!wanted && snapshot.equals(quietUnder) && !catalog.get().standby()) {
-        nextLookNanos = started + PERIOD_NANOS;
-        return;
+      return Set.copyOf(
+          catalog
+              .get()
+              .query(
+                  "select oid from unnest(?::int8[]) oid where pg_relation_size(oid::oid) = 0",
+                  row -> row.getLong(1),
+                  (Object) oids));
+    } catch (SluiceException e) {
+      if (!e.lockTimedOut()) {
+        throw e;
       }
-      List<SourceTable> tables = publisher.sync(catalog.get());
-      if (wanted || !essence(tables).equals(lastSeen)) {
-        news.set(new Look(tables, feed.watermark(false), catalog.get().standby()));
-        lastSeen = essence(tables);
-      } else if (tables.stream().allMatch(table -> table.problem() == null)) {
-        nextLookNanos = (System.nanoTime() - started) * REST_PER_LOOK + started;
-        quietUnder = snapshot;
-      }
-      nextLookNanos = Math.max(nextLookNanos, System.nanoTime() + PERIOD_NANOS);
+      return Set.of();
+    }
+  }
+
+  private void attempt(Runnable work) {
+    try {
+      work.run();
     } catch (SluiceException e) {
       // Describing a table can meet DDL on it.
       if (!e.lockTimedOut() && !e.catalogMoved()) {
         throw e.during("Cannot look at the catalog");
       }
+      describedUnder.clear();
       asked.set(true);
     }
   }
 
-  private static List<?> essence(List<SourceTable> tables) {
+  private static Set<Long> leavesOf(Stream<Shape> shapes) {
+    return shapes
+        .flatMap(shape -> shape.leaves().stream())
+        .map(Shape.Leaf::oid)
+        .collect(Collectors.toSet());
+  }
+
+  private static Map<Long, SourceTable> byOid(List<SourceTable> tables) {
     return tables.stream()
-        .map(table -> Arrays.asList(table.fingerprint(), table.problem()))
-        .toList();
+        .collect(Collectors.toMap(table -> table.catalog().oid(), table -> table));
+  }
+
+  private static Set<?> essence(Collection<SourceTable> tables) {
+    return tables.stream()
+        .map(
+            table ->
+                Arrays.asList(table.shape(), table.catalog().root().identity(), table.problem()))
+        .collect(Collectors.toSet());
   }
 }

@@ -4,6 +4,7 @@ import io.pgsluice.model.Lsn;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Transition;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,7 +19,10 @@ interface Feed extends AutoCloseable {
   /** A position past all that is visible now. If {@code fresh}, no earlier run has passed it. */
   Lsn watermark(boolean fresh);
 
-  void follow(List<SourceTable> tables);
+  /** Whether no source of its prefix can have sent anything before. */
+  boolean firstEver();
+
+  void follow(List<SourceTable> tables, List<Transition> pending);
 
   /** What has arrived. Takes a few milliseconds at most. */
   List<LogEvent> poll();

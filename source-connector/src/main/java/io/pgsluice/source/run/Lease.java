@@ -12,6 +12,7 @@ import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.slot.LogStream;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Transition;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -74,7 +75,12 @@ final class Lease implements Feed {
   }
 
   @Override
-  public void follow(List<SourceTable> tables) {}
+  public boolean firstEver() {
+    return false;
+  }
+
+  @Override
+  public void follow(List<SourceTable> tables, List<Transition> pending) {}
 
   @Override
   public List<LogEvent> poll() {

@@ -107,10 +107,16 @@ final class Run implements AutoCloseable {
                 config.prefix(),
                 start.tables().stream()
                     .collect(Collectors.toMap(TableProgress::table, TableProgress::topic))),
+            start.server()
+                + ":"
+                + catalog
+                    .get()
+                    .text("select oid from pg_database where datname = current_database()"),
             start.tables().stream()
                 .flatMap(table -> Stream.ofNullable(table.restriction()))
                 .toList());
-    CatalogWatcher watcher = new CatalogWatcher(catalog, new Publisher(config, selector), feed);
+    CatalogWatcher watcher =
+        new CatalogWatcher(catalog, new Publisher(config, selector), feed, start.shapes());
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
     Completer completer = new Completer(fetcher, config);
     Runnable checkHold = () -> bulletin.post(feed.check().orElse(""));
@@ -118,7 +124,7 @@ final class Run implements AutoCloseable {
     long serverMillis = Server.clockMillis(catalog.get());
     // Those two put runs in order only if both were taken while this was the only one.
     checkHold.run();
-    feed.follow(first.tables());
+
     outbox.begin(id, start);
     Sequencer sequencer =
         new Sequencer(
@@ -126,11 +132,13 @@ final class Run implements AutoCloseable {
             id,
             start,
             first,
+            feed.firstEver(),
             serverMillis,
             lanes,
             writer,
             watcher::lookAgain,
             InstantSource.system());
+    feed.follow(first.tables(), sequencer.transitions());
     Narrower narrower = new Narrower(fetcher, sequencer::accept);
     helpers.every(
         100,
@@ -142,17 +150,17 @@ final class Run implements AutoCloseable {
     helpers.every(30_000, lanes::closeIdle);
     long lastActive = System.nanoTime();
     while (!closed) {
-      watcher
-          .takeNews()
-          .ifPresent(
-              look -> {
-                feed.follow(look.tables());
-                sequencer.seen(look);
-              });
+      for (Optional<Look> news = watcher.takeNews(); news.isPresent(); news = watcher.takeNews()) {
+        sequencer.seen(news.get());
+        feed.follow(news.get().tables(), sequencer.transitions());
+      }
       List<LogEvent> events = feed.poll();
       sequencer.tick();
       completer.complete(events, narrower::accept);
       narrower.flush();
+      if (!events.isEmpty() && events.get(events.size() - 1) instanceof LogEvent.Unsure unsure) {
+        watcher.verify(unsure);
+      }
       if (!sequencer.batchIsYoung()) {
         writer.flush();
       }

@@ -12,10 +12,13 @@ import io.pgsluice.source.emit.Checkpoints;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.slot.LogStream;
+import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Server;
+import io.pgsluice.source.slot.Slot;
 import io.pgsluice.source.slot.SlotWatch;
 import io.pgsluice.source.slot.Watermark;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Transition;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +47,7 @@ final class SlotFeed implements Feed {
   private final SlotWatch slotWatch;
   private final Queue<Session> sessions = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Open open;
+  private boolean firstEver;
 
   SlotFeed(SourceConfig config, Supplier<Optional<ResumePoint>> storedOffset, Context context) {
     this.config = config;
@@ -78,8 +82,13 @@ final class SlotFeed implements Feed {
   }
 
   @Override
-  public void follow(List<SourceTable> tables) {
-    requireNonNull(open).log().follow(tables);
+  public boolean firstEver() {
+    return firstEver;
+  }
+
+  @Override
+  public void follow(List<SourceTable> tables, List<Transition> pending) {
+    requireNonNull(open).log().follow(tables, pending);
   }
 
   /**
@@ -112,6 +121,9 @@ final class SlotFeed implements Feed {
   private ResumePoint start(Session replication, Optional<ResumePoint> handedOver) {
     Session creator = context.catalog().get();
     creator.execute("set lock_timeout = 0");
+    firstEver =
+        !Publisher.publicationExists(creator, config)
+            && Slot.find(creator, config.slot()).isEmpty();
     Future<?> watching =
         context
             .helpers()

@@ -9,6 +9,7 @@ import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.pgoutput.PgOutputDecoder;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Transition;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -68,11 +69,11 @@ public final class LogStream {
     return Math.max(LEAST_TIMEOUT_MILLIS, config.settings().dsn().timeout().toMillis());
   }
 
-  public void follow(List<SourceTable> tables) {
-    decoder.follow(tables);
+  public void follow(List<SourceTable> tables, List<Transition> pending) {
+    decoder.follow(tables, pending);
   }
 
-  /** What has arrived. Takes a few milliseconds at most. */
+  /** What has arrived, up to any {@link LogEvent.Unsure}. Takes a few milliseconds at most. */
   public List<LogEvent> poll() {
     List<LogEvent> events = new ArrayList<>();
     Consumer<LogEvent> out = events::add;
@@ -80,7 +81,10 @@ public final class LogStream {
     connection.lock();
     try {
       long bytes = 0;
-      while (bytes < POLL_BYTES && System.nanoTime() < deadline) {
+      decoder.resume(out);
+      while (bytes < POLL_BYTES
+          && (events.isEmpty() || !(events.get(events.size() - 1) instanceof LogEvent.Unsure))
+          && System.nanoTime() < deadline) {
         ByteBuffer message = stream.readPending();
         if (message == null) {
           noteIdlePosition(out);

@@ -205,7 +205,7 @@ public final class Preflight {
     Optional<Publication> existing = Publication.find(session, config.publication());
     List<SourceTable> selected =
         new Publisher(
-                config, new Selector(config, new Topics(config.prefix(), Map.of()), List.of()))
+                config, new Selector(config, new Topics(config.prefix(), Map.of()), "", List.of()))
             .selected(session, existing.orElseGet(() -> Publication.planned(config.publication())));
     config.settings().overrides().forEach(override -> misspeltRestriction(override, selected));
     List<SourceTable> tables = selected.stream().filter(SourceTable::followsLog).toList();

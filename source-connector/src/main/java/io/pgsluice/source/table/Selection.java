@@ -1,5 +1,6 @@
 package io.pgsluice.source.table;
 
+import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.model.Decimals;
 import io.pgsluice.model.Json;
 import io.pgsluice.source.config.SyncSettings;
@@ -26,8 +27,17 @@ public record Selection(
     boolean paused,
     boolean skipsFirstRead) {
 
-  /** A text that changes when the table has to be read again. */
-  String terms() {
-    return Json.write(Arrays.asList(mode, kept, key, cursor, filter, decimals));
+  /** A text that changes when a setting calls for a new read. */
+  String terms(List<CatalogColumn> columns) {
+    return Json.write(
+        Arrays.asList(
+            mode,
+            decimals,
+            cursor == null ? null : List.of(cursor.column().number(), cursor.lookback()),
+            filter == null
+                ? null
+                : List.of(
+                    filter.conditions(),
+                    filter.inputs().stream().map(i -> columns.get(i).number()).toList())));
   }
 }

@@ -2,6 +2,7 @@ package io.pgsluice.source.table;
 
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.model.Lineage;
 import io.pgsluice.source.config.SourceConfig;
 import java.util.HashMap;
 import java.util.List;
@@ -12,9 +13,11 @@ import java.util.stream.IntStream;
 public final class Selector {
   private final SourceConfig config;
   private final Topics topics;
+  private final String origin;
   private final Map<Long, Restriction> restrictions = new HashMap<>();
 
-  public Selector(SourceConfig config, Topics topics, List<Restriction> known) {
+  public Selector(SourceConfig config, Topics topics, String origin, List<Restriction> known) {
+    this.origin = origin;
     this.config = config;
     this.topics = topics;
     known.forEach(restriction -> restrictions.put(restriction.oid(), restriction));
@@ -36,7 +39,15 @@ public final class Selector {
     Selection selection = settings.resolve(restrictions.get(table.oid()));
     restrictions.compute(table.oid(), (oid, earlier) -> selection.restriction());
     return SourceTable.of(
-            table, topics.of(table.name()), selection, computed, logged ? publicationEntry : 0)
+            table,
+            topics.of(table.name()),
+            selection,
+            computed,
+            logged ? publicationEntry : 0,
+            logged
+                ? new Lineage(
+                    origin, table.oid(), table.columnVersions().size(), table.partitioned())
+                : null)
         .with(settings.findings());
   }
 }

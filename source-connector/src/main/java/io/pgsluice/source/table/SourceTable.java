@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.joining;
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.control.Scope;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Decimals;
 import io.pgsluice.model.Key;
+import io.pgsluice.model.Lineage;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
@@ -21,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  * @param definition that of the rows that are sent
  * @param logged that of all its columns, which the log has
  * @param computed the positions of the generated columns that the log leaves out
- * @param terms what its fingerprint holds besides the catalog
  * @param window the rows that a read takes, if it is an increment
+ * @param scope the same, if it is of some partitions
  */
 public record SourceTable(
     CatalogTable catalog,
@@ -39,10 +42,10 @@ public record SourceTable(
     TableDefinition definition,
     TableDefinition logged,
     List<Integer> computed,
-    String terms,
-    Fingerprint fingerprint,
+    Shape shape,
     List<Finding> findings,
-    @Nullable Window window) {
+    @Nullable Window window,
+    @Nullable Scope scope) {
 
   /** {@code publicationEntry} changes when the table leaves the publication and comes back. */
   static SourceTable of(
@@ -50,10 +53,15 @@ public record SourceTable(
       String topic,
       Selection selection,
       List<Integer> computed,
-      long publicationEntry) {
+      long publicationEntry,
+      @Nullable Lineage lineage) {
     List<Column> columns = new ArrayList<>();
     for (CatalogColumn described : table.columns()) {
-      Column column = described.toColumn();
+      Column column =
+          described.toColumn(
+              lineage != null && selection.kept().contains(columns.size())
+                  ? table.fill(described.name())
+                  : null);
       // Rounded keys could be the same for two rows.
       boolean converted =
           column.type() == BuiltinTypes.NUMERIC
@@ -62,25 +70,18 @@ public record SourceTable(
                   && selection.key().contains(columns.size()));
       columns.add(converted ? column.as(selection.decimals()) : column);
     }
-    TableDefinition logged = TableDefinition.of(table.name(), topic, columns, selection.key());
-    TableDefinition sent =
-        selection.kept().size() == columns.size()
-            ? logged
-            : TableDefinition.of(
-                table.name(),
-                topic,
-                selection.kept().stream().map(columns::get).toList(),
-                selection.key().stream().map(selection.kept()::indexOf).toList());
-    String terms = publicationEntry + selection.terms();
+    TableDefinition logged =
+        TableDefinition.of(table.name(), topic, columns, selection.key(), lineage);
+
     return new SourceTable(
         table,
         selection,
-        sent,
+        logged.pick(selection.kept()),
         logged,
         computed,
-        terms,
-        Fingerprint.of(table, terms),
+        Shape.of(table, logged, selection, publicationEntry),
         List.of(),
+        null,
         null);
   }
 
@@ -91,15 +92,41 @@ public record SourceTable(
         definition,
         logged,
         computed,
-        terms,
-        fingerprint,
+        shape,
         Stream.concat(findings.stream(), more.stream()).toList(),
-        window);
+        window,
+        scope);
   }
 
   public SourceTable within(@Nullable Window rows) {
     return new SourceTable(
-        catalog, selection, definition, logged, computed, terms, fingerprint, findings, rows);
+        catalog, selection, definition, logged, computed, shape, findings, rows, null);
+  }
+
+  public SourceTable limitedTo(Scope rows) {
+    return new SourceTable(
+        catalog, selection, definition, logged, computed, shape, findings, null, rows);
+  }
+
+  /**
+   * For changes that still have columns that were dropped since. Only for a table that is not
+   * restricted.
+   */
+  public SourceTable trailedBy(List<Column> dropped) {
+    List<Column> columns = new ArrayList<>(logged.columns());
+    for (Column column : dropped) {
+      String name = column.name();
+      while (columns.stream().map(Column::name).toList().contains(name)) {
+        name += "__dropped";
+      }
+      columns.add(column.named(name));
+    }
+    TableDefinition longer =
+        TableDefinition.of(name(), logged.topic(), columns, logged.key(), logged.lineage());
+    return dropped.isEmpty()
+        ? this
+        : new SourceTable(
+            catalog, selection, longer, longer, computed, shape, findings, window, scope);
   }
 
   public TableName name() {
@@ -115,8 +142,20 @@ public record SourceTable(
     return selection.mode() == SyncSettings.Mode.CDC;
   }
 
-  public boolean hasSameRowsAs(CatalogTable now) {
-    return fingerprint.describesSameRows(Fingerprint.of(now, terms));
+  /**
+   * Whether a read can go on. A look finds the changes that this lets pass, and has their rows read
+   * afterwards.
+   */
+  public boolean readsAs(CatalogTable now) {
+    Function<CatalogTable, List<?>> outline =
+        table ->
+            List.of(
+                table.name(),
+                table.root().key(),
+                table.columns().stream().map(column -> column.toColumn(null)).toList());
+    return outline.apply(catalog).equals(outline.apply(now))
+        && (catalog.columnVersions().equals(now.columnVersions())
+            || catalog.root().file() == now.root().file());
   }
 
   /** The columns that are sent. */

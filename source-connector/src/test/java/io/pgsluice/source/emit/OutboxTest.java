@@ -109,7 +109,7 @@ class OutboxTest {
             List.of(),
             List.of(),
             List.of()),
-        new ResumePoint("h", Timeline.first(1), "r", new Lsn(lsn), List.of()));
+        new ResumePoint("h", Timeline.first(1), "r", new Lsn(lsn), List.of(), List.of()));
   }
 
   private void acknowledge(SourceRecord record, long offset) {

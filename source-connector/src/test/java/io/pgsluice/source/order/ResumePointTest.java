@@ -4,15 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgsluice.control.BatchId;
+import io.pgsluice.control.Scope;
 import io.pgsluice.control.Sync;
 import io.pgsluice.control.TableStatus;
 import io.pgsluice.control.Timeline;
+import io.pgsluice.model.Column;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
+import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
-import io.pgsluice.source.table.Fingerprint;
 import io.pgsluice.source.table.Restriction;
+import io.pgsluice.source.table.Shape;
 import io.pgsluice.source.table.Window;
 import java.util.Collections;
 import java.util.List;
@@ -39,13 +42,21 @@ class ResumePointTest {
                 "r",
                 "lsn",
                 "0/20",
+                "shapes",
+"""
+H4sIAAAAAAACA3WQzW7DIBCE32XPVAqt0h9exfJhbdbpqvxYgKNGlt+9Q6IcKy5oZvlmlmEnL4smbZoTuZ3UkyNPhh\
+pPQbpS52+JDHXdpqAzrMQRDjU6MJZXaDChzzlsMVVyw/6c0TvqtuL++mYoZq+LSiH3Yg1dJEnhJohcOFQBeYtTd+0x\
+GvqRG1CnESm51zqDJCWCT7+gLtr7vRu6Sqlo33M/8KwV1vYo8V9wldTItbIhMgonTRdAI6CBJwm1r42NP49eIwhf5c\
+G71/h6RtuTIW6N8T+QB2sxPOUt+T48Hjh/FhnNqF4BAAA=\
+""",
                 "tables",
                 """
-                [{"table":{"schema":"public","name":"t"},"topic":"p.public.t","fingerprint":{"shape":"s","file":3,"columns":"c"},"generation":2,"status":"UNREAD",
+                [{"table":{"schema":"public","name":"t"},"topic":"p.public.t","generation":2,"status":"UNREAD",
                   "read":{"id":"r_1","lastStep":{"run":"r","number":4},"after":["5"],"rangesDone":false,"queue":[["6"]],
                   "sync":{"kind":"CDC","id":"","startedMillis":0,"sinceMillis":0},"outcome":{"slotMillis":3,"startedMillis":4}},
                 "synced":{"slotMillis":1,"startedMillis":2,"cursor":{"window":{"low":"7","sinceXid":8,"serverStart":6},"candidate":{"mark":"9","open":["3/4"]}}},
-                "restriction":{"oid":5,"setFor":{"schema":"public","name":"old"},"columns":{"secret":[2]}},"paused":true,"unannounced":true}]\
+                "restriction":{"oid":5,"setFor":{"schema":"public","name":"old"},"columns":{"secret":[2]}},"paused":true,"unannounced":true,
+                 "stale":{"terms":[],"outside":false}}]\
                 """));
 
     assertThat(point)
@@ -59,7 +70,6 @@ class ResumePointTest {
                     new TableProgress(
                         new TableName("public", "t"),
                         "p.public.t",
-                        new Fingerprint("s", 3, "c"),
                         2,
                         TableStatus.UNREAD,
                         new TableProgress.Bookmark(
@@ -79,7 +89,23 @@ class ResumePointTest {
                         new Restriction(
                             5, new TableName("public", "old"), Map.of("secret", List.of(2))),
                         true,
-                        true))));
+                        true,
+                        new Scope(List.of(), false))),
+                List.of(
+                    new Shape(
+                        new TableDefinition(
+                            "d",
+                            new TableName("public", "t"),
+                            "p",
+                            List.of(new Column("id", 23, -1, false).at(1, null)),
+                            List.of(0),
+                            null),
+                        5,
+                        "x",
+                        6,
+                        List.of(7L),
+                        List.of(new Shape.Traits(23, -1, true, "m", Map.of("a", 8L))),
+                        List.of(new Shape.Leaf(9, 10, List.of(11L), List.of()))))));
     assertThat(ResumePoint.fromOffset(point.toOffset())).isEqualTo(point);
   }
 
@@ -89,9 +115,9 @@ class ResumePointTest {
         new TableProgress(
             new TableName("public", "order_lines"),
             "shop.public.order_lines",
-            new Fingerprint("0123456789abcdef", 123_456, "01234567"),
             0,
             TableStatus.LOADED,
+            null,
             null,
             null,
             null,
@@ -100,11 +126,22 @@ class ResumePointTest {
     assertThat(
             Json.write(
                 new ResumePoint(
-                        "h", Timeline.first(1), "r", Lsn.ZERO, Collections.nCopies(4000, table))
+                        "h",
+                        Timeline.first(1),
+                        "r",
+                        Lsn.ZERO,
+                        Collections.nCopies(4000, table),
+                        List.of())
                     .toOffset()))
         .hasSizeLessThan(1 << 20);
     assertThatThrownBy(
-            new ResumePoint("h", Timeline.first(1), "r", Lsn.ZERO, Collections.nCopies(5000, table))
+            new ResumePoint(
+                    "h",
+                    Timeline.first(1),
+                    "r",
+                    Lsn.ZERO,
+                    Collections.nCopies(8000, table),
+                    List.of())
                 ::toOffset)
         .hasMessageContaining("Split the tables");
   }

@@ -37,6 +37,7 @@ import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -48,7 +49,16 @@ class TableReadTest {
   private static final SourceTable TABLE =
       MadeUpTables.selected(
           18,
-          new CatalogMember(1, new TableName("public", "t"), 1, "d", List.of("id"), true, true),
+          new CatalogMember(
+              1,
+              new TableName("public", "t"),
+              1,
+              "d",
+              List.of("id"),
+              true,
+              true,
+              Map.of(),
+              List.of()),
           column(1, "id"),
           column(2, "body"));
   private static final Snapshot BEFORE_100 = Snapshot.parse("100:100:");
@@ -162,9 +172,9 @@ class TableReadTest {
   }
 
   private void finishScan(Row... rows) {
-    scan.snapshot().complete(BEFORE_100);
+    scan.start().complete(new Scan.Start(BEFORE_100, new Lsn(10)));
     scan.offer(List.of(rows));
-    scan.watermark().complete(new Lsn(10));
+    scan.end().complete(true);
   }
 
   private boolean advance() {
@@ -189,7 +199,7 @@ class TableReadTest {
 
   private static CatalogColumn column(int number, String name) {
     return new CatalogColumn(
-        number, name, 25, -1, "text", 25, -1, "text", "", "", null, List.of(), null);
+        number, name, 25, -1, "text", 25, -1, "text", "", "", null, List.of(), Map.of(), "");
   }
 
   private final class Collector implements Output {

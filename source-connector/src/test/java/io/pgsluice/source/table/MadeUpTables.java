@@ -5,6 +5,7 @@ import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.config.Problems;
 import io.pgsluice.source.config.SourceConfig;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
@@ -17,6 +18,7 @@ public final class MadeUpTables {
     return new Selector(
             new SourceConfig(Map.of("name", "p"), new Problems()),
             new Topics("p", Map.of()),
+            "server",
             List.of())
         .select(
             new CatalogTable(
@@ -25,7 +27,7 @@ public final class MadeUpTables {
                 false,
                 List.of(columns),
                 List.of(),
-                "",
+                Collections.nCopies(columns.length, 1L),
                 0,
                 true,
                 true,

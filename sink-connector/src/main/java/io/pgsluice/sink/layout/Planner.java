@@ -1,4 +1,4 @@
-package io.pgsluice.sink.apply;
+package io.pgsluice.sink.layout;
 
 import static java.util.stream.Collectors.joining;
 
@@ -15,7 +15,7 @@ public final class Planner {
   }
 
   /** Runs statements that go through whole tables. */
-  static void withScans(Session session, Runnable work) {
+  public static void withScans(Session session, Runnable work) {
     session.execute(settings("local", "on") + "; set local enable_nestloop = off");
     work.run();
     session.execute(byIndexSql("local") + "; set local enable_nestloop = on");

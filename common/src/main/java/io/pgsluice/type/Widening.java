@@ -1,0 +1,54 @@
+package io.pgsluice.type;
+
+import io.pgsluice.model.Column;
+import java.util.Map;
+import java.util.Set;
+
+/** Tells the type changes under which every value is still the same value. */
+public final class Widening {
+  private static final Map<String, Integer> DIGITS = Map.of("int2", 5, "int4", 10, "int8", 19);
+  private static final Map<String, Set<String>> WIDER =
+      Map.of(
+          "int2",
+          Set.of("int4", "int8", "float4", "float8"),
+          "int4",
+          Set.of("int8", "float8"),
+          "float4",
+          Set.of("float8"));
+
+  /** Those whose modifier is an upper limit. */
+  private static final Set<String> LIMITED =
+      Set.of("varchar", "varchar[]", "varbit", "time", "timetz", "timestamp", "timestamptz");
+
+  private Widening() {}
+
+  public static boolean holds(Column from, Column to) {
+    String narrow = BuiltinTypes.name(from.type());
+    String wide = BuiltinTypes.name(to.type());
+    if (wide.equals("text") || (wide.equals("varchar") && to.modifier() == -1)) {
+      return true;
+    }
+    if (from.type() != to.type()) {
+      return WIDER.getOrDefault(narrow, Set.of()).contains(wide)
+          || (wide.equals("numeric")
+              && DIGITS.containsKey(narrow)
+              && (to.modifier() == -1 || (scale(to) >= 0 && digits(to) >= DIGITS.get(narrow))));
+    }
+    if (to.modifier() == -1 || from.modifier() == -1 || from.modifier() == to.modifier()) {
+      return to.modifier() == -1 || from.modifier() != -1;
+    }
+    return wide.equals("numeric")
+        ? scale(to) >= scale(from) && digits(to) >= digits(from)
+        : LIMITED.contains(wide) && to.modifier() > from.modifier();
+  }
+
+  /** Before the decimal point. */
+  private static int digits(Column numeric) {
+    return ((numeric.modifier() - 4) >> 16) - scale(numeric);
+  }
+
+  /** Eleven bits, with a sign. */
+  private static int scale(Column numeric) {
+    return (numeric.modifier() - 4) << 21 >> 21;
+  }
+}

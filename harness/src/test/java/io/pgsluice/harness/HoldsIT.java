@@ -1,0 +1,326 @@
+package io.pgsluice.harness;
+
+import static io.pgsluice.harness.TestStack.awaitRows;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgsluice.harness.stack.Comparison;
+import io.pgsluice.harness.stack.Replication;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+/** Each policy against each kind of change, and each way out of a hold. */
+class HoldsIT {
+  private static final String HOLDS = "pgsluice._sluice_holds";
+  private static final String TABLE =
+      """
+      create table %1$s (id int primary key, v varchar(4), n int, other text);
+      insert into %1$s values (1, 'one', 1, 'a'), (2, 'two', 2, 'a');
+      """;
+
+  private static String forEach(Collection<String> tables, String sql) {
+    return tables.stream().map(sql::formatted).collect(joining(";"));
+  }
+
+  private static void ask(Replication replication, String call, String condition) {
+    assertThat(
+            replication
+                .target()
+                .texts(
+                    "select pgsluice." + call + "(id)::text from " + HOLDS + " where " + condition))
+        .isNotEmpty();
+  }
+
+  @Test
+  void eachPolicyHoldsItsChangesAndAReleaseEndsEqual() {
+    Map<String, String> policies =
+        Map.of(
+            "all",
+            "schema.policy=allow_all",
+            "columns",
+            "schema.policy=allow_columns",
+            "block",
+            "schema.policy=block",
+            "ignore",
+            "schema.policy=ignore_new",
+            "refuse",
+            "type.changes=refuse");
+    Map<String, String> changes =
+        Map.of(
+            "add",
+                "alter table %1$s add extra int default 5; update %1$s set extra = 6 where id = 1",
+            "drop", "alter table %1$s drop n",
+            "rename", "alter table %1$s rename n to m; update %1$s set m = 9 where id = 1",
+            "widen",
+                "alter table %1$s alter v type varchar(9); update %1$s set v = 'much more' where id"
+                    + " = 1",
+            "rewrite", "alter table %1$s alter n type bigint; update %1$s set n = 5e9 where id = 1",
+            "retype", "alter table %1$s alter v type int using length(v) + id",
+            "rekey", "alter table %1$s drop constraint %1$s_pkey, add primary key (id, n)",
+            "remake", "drop table %1$s;" + TABLE);
+    Function<String, List<String>> tablesOf =
+        kind -> policies.keySet().stream().map(policy -> policy + "_" + kind).toList();
+    List<String> tables =
+        changes.keySet().stream().flatMap(kind -> tablesOf.apply(kind).stream()).toList();
+    try (Replication replication = TestStack.replication(forEach(tables, TABLE))) {
+      policies.forEach((name, setting) -> replication.setSink("table." + name + "_*." + setting));
+      replication.start();
+      replication.awaitEqual();
+      changes.forEach(
+          (kind, sql) -> replication.source().execute(forEach(tablesOf.apply(kind), sql)));
+      replication.source().execute(forEach(tables, "update %s set other = 'flows'"));
+      awaitRows(
+          replication,
+          "select source_table, held, source_column from " + HOLDS,
+          "(block_add,column,extra)",
+          "(block_rename,name,m)",
+          "(block_widen,column,v)",
+          "(block_rewrite,column,n)",
+          "(block_retype,column,v)",
+          "(block_rekey,table,)",
+          "(block_remake,table,)",
+          "(columns_retype,column,v)",
+          "(ignore_retype,column,v)",
+          "(refuse_widen,column,v)",
+          "(refuse_rewrite,column,n)",
+          "(refuse_retype,column,v)");
+      for (String table : tables) {
+        awaitRows(
+            replication,
+            "select distinct other from " + table,
+            table.matches("block_re(key|make)") ? "(a)" : "(flows)");
+      }
+      awaitRows(
+          replication,
+          "select b.n, w.v, r.n from block_rename b join block_widen w using (id) join"
+              + " block_rewrite r using (id) where id = 1",
+          "(9,,)");
+      assertThat(
+              replication
+                  .target()
+                  .text("select reason from " + HOLDS + " where source_table = 'refuse_widen'"))
+          .contains(
+              "ALTER TABLE \"public\".\"refuse_widen\" ALTER \"v\" TYPE character varying(9);");
+      ask(replication, "release_hold", "true");
+      awaitRows(replication, "table " + HOLDS);
+      replication.eventually(
+          () ->
+              assertThat(new Comparison(replication.source(), replication.target()).differences())
+                  .containsOnlyKeys(new TableName("public", "ignore_add")));
+      awaitRows(replication, "select id, v, n from ignore_add", "(1,one,1)", "(2,two,2)");
+    }
+  }
+
+  @Test
+  void eachWayOutEndsWithTheRightRows() {
+    List<String> tables =
+        List.of(
+            "released",
+            "versioned",
+            "discarded",
+            "by_hand",
+            "appended",
+            "last",
+            "given",
+            "grouped");
+    try (Replication replication = TestStack.replication(forEach(tables, TABLE))) {
+      replication.setSink(
+          """
+          type.changes=refuse
+          table.appended.write.mode=append
+          table.last.held.cells=last
+          table.given.held.value=held
+          table.grouped.held.groups= V, n ; other, none
+          """);
+      replication.start();
+      replication.awaitEqual();
+      replication
+          .source()
+          .execute(
+              forEach(
+                  tables,
+                  """
+                  alter table %1$s alter v type text, alter v set storage external;
+                  update %1$s set v = repeat('x', 9000), n = 7 where id = 1; update %1$s set id = 5 where id = 1;
+                  insert into %1$s values (3, 'three', 3), (4, 'four!', 4); delete from %1$s where id = 4
+                  """));
+      String live = "select id, v, n from %s where not _sluice_deleted";
+      awaitRows(replication, live.formatted("released"), "(5,,7)", "(2,two,2)", "(3,,3)");
+      awaitRows(replication, live.formatted("last"), "(5,one,7)", "(2,two,2)", "(3,,3)");
+      awaitRows(replication, live.formatted("given"), "(5,held,7)", "(2,two,2)", "(3,held,3)");
+      awaitRows(replication, live.formatted("grouped"), "(5,,)", "(2,two,2)", "(3,,)");
+      assertThatThrownBy(() -> ask(replication, "release_hold", "held = 'grouped'"))
+          .hasMessageContaining("_sluice_ask");
+
+      TestStack.stopSource(replication);
+      TestStack.restart(replication.sinkName());
+      ask(replication, "release_hold_as_new", "source_table = 'versioned'");
+      ask(replication, "discard_hold", "source_table = 'discarded'");
+      ask(
+          replication,
+          "release_hold",
+          "held = 'column' and source_table in ('released', 'appended', 'last', 'given',"
+              + " 'grouped')");
+      awaitRows(replication, "select source_table from " + HOLDS, "(by_hand)");
+      String reason = replication.target().text("select reason from " + HOLDS);
+      replication.target().execute(reason.substring(reason.indexOf("ALTER")));
+      TestStack.connect().resume(replication.sourceName());
+      replication.source().execute(forEach(tables, "insert into %s values (6, 'later', 6)"));
+      String lengths = "select id, length(v), n from %s where id > 1";
+      for (String table : List.of("released", "by_hand", "last", "given", "grouped")) {
+        awaitRows(
+            replication,
+            lengths.formatted(table),
+            "(5,9000,7)",
+            "(2,3,2)",
+            "(3,5,3)",
+            "(4,5,4)",
+            "(6,5,6)");
+      }
+      awaitRows(
+          replication,
+          "select id, v, length(v__v2) from versioned where id > 1",
+          "(5,,9000)",
+          "(2,two,3)",
+          "(3,,5)",
+          "(4,,5)",
+          "(6,,5)");
+      awaitRows(
+          replication, live.formatted("discarded"), "(5,,7)", "(2,two,2)", "(3,,3)", "(6,,6)");
+      awaitRows(
+          replication,
+          "select id, length(v) from appended where not _sluice_deleted",
+          "(1,3)",
+          "(2,3)",
+          "(1,9000)",
+          "(5,9000)",
+          "(3,5)",
+          "(4,5)",
+          "(6,5)");
+      awaitRows(
+          replication, "select tablename from pg_tables where tablename ~ '^_sluice_(held|read)_'");
+    }
+  }
+
+  @Test
+  void valueThatDoesNotFitHoldsItsCellAlone() {
+    try (Replication replication = TestStack.loaded(TABLE.formatted("t"))) {
+      replication.target().execute("alter table t alter n type smallint");
+      replication
+          .source()
+          .execute("insert into t values (3, 'big', 100000), (4, 'fits', 4), (5, 'mend', 200000)");
+      awaitRows(replication, "select held, source_column from " + HOLDS, "(cells,n)");
+      replication.source().execute("update t set n = 5 where id = 5");
+      awaitRows(replication, "select v, n from t where id > 2", "(big,)", "(fits,4)", "(mend,5)");
+      ask(replication, "release_hold", "true");
+      replication.awaitEqual();
+    }
+  }
+
+  @Test
+  void lockViewAndColumnLimitAreHoldsThatEndWithTheirCause() {
+    List<String> tables = List.of("locked", "viewed", "wide");
+    try (Replication replication = TestStack.loaded(forEach(tables, TABLE));
+        Session reader = replication.newTargetSession().get()) {
+      replication
+          .target()
+          .execute(
+              "create view report as select v from viewed; alter table wide "
+                  + Sql.list(1594, i -> "add c" + i + " int"));
+      reader.execute("begin; table locked");
+      replication
+          .source()
+          .execute(
+              """
+              alter table locked add extra int default 5; update locked set extra = 6, n = 7 where id = 1;
+              alter table viewed alter v type text; update viewed set v = 'much more' where id = 1;
+              alter table wide add extra int default 5
+              """);
+      replication.target().execute("set statement_timeout = '5s'");
+      awaitRows(replication, "select n from locked", "(7)", "(2)");
+      awaitRows(
+          replication,
+          "select source_table, substring(reason from 'locked;|a view|1600') from " + HOLDS,
+          "(locked,locked;)",
+          "(viewed,\"a view\")",
+          "(wide,1600)");
+      ask(replication, "discard_hold", "source_table = 'wide'");
+      reader.execute("commit");
+      replication.target().execute("drop view report");
+      replication.source().execute("alter table wide drop extra");
+      replication.awaitEqual();
+      awaitRows(replication, "table " + HOLDS);
+    }
+  }
+
+  @Test
+  void keylessTableIsHeldWholeThroughLaterChanges() {
+    try (Replication replication =
+        TestStack.replication(
+            "create table bag (n float4, v text); alter table bag replica identity full; insert"
+                + " into bag values (0.1, 'é'), (0.1, 'é'), ('NaN', null); create table log (like"
+                + " bag); alter table log replica identity full; insert into log table bag")) {
+      replication.setSink("schema.policy=block\ntable.log.write.mode=append");
+      replication.start();
+      replication.awaitEqual();
+      List<String> tables = List.of("bag", "log");
+      replication
+          .source()
+          .execute(
+              forEach(
+                  tables,
+                  "alter table %1$s add a int default 1; delete from %1$s where ctid = '(0,1)'"));
+      awaitRows(replication, "select held from " + HOLDS, "(table)", "(table)");
+      replication
+          .source()
+          .execute(
+              forEach(
+                  tables,
+                  "alter table %1$s add b int default 2; insert into %1$s values (3, 'c', 3, 3)"));
+      ask(replication, "release_hold", "true");
+      replication.source().execute(forEach(tables, "delete from %s where v is null"));
+      replication.eventually(
+          () -> {
+            replication
+                .target()
+                .texts(
+                    "select pgsluice.release_hold(id)::text from "
+                        + HOLDS
+                        + " where asked is null");
+            assertThat(
+                    replication
+                        .target()
+                        .texts(
+                            "select concat(n, v, a, b) from bag where not _sluice_deleted union all"
+                                + " select concat(n, v, a, b) from log group by 1 having sum(case"
+                                + " when _sluice_deleted then -1 else 1 end) = 1"))
+                .containsExactlyInAnyOrder("0.1é12", "3c33", "0.1é12", "3c33");
+          });
+    }
+  }
+
+  @Test
+  void otherSourcesTopicsFollowThePolicy() {
+    try (Replication replication = TestStack.replication("select")) {
+      String topic = replication.name() + ".clicks";
+      replication.setSink("schema.policy=ignore_new");
+      replication.startSink();
+      Topic.writeLines(topic, "|{\"a\":1}\n|{\"a\":2,\"b\":2}");
+      String rows =
+          "select to_jsonb(t) ->> 'a', to_jsonb(t) ->> 'b' from " + Sql.name(topic) + " t";
+      awaitRows(replication, rows, "(1,)", "(2,)");
+      replication.setSink("schema.policy=block");
+      replication.startSink();
+      Topic.writeLines(topic, "|{\"a\":3,\"b\":3}");
+      assertThat(TestStack.awaitFailure(replication.sinkName()))
+          .contains("field b is new", "ADD \"b\" bigint");
+    }
+  }
+}

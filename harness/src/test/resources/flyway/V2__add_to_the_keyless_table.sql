@@ -1,0 +1,1 @@
+alter table pgbench_history add channel text default 'teller';

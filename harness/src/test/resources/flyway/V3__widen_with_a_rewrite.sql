@@ -1,0 +1,1 @@
+alter table pgbench_accounts alter abalance type bigint;

@@ -1,0 +1,1 @@
+alter table pgbench_history drop filler;

@@ -1,0 +1,100 @@
+package io.pgsluice.sink.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.ddl.Evolution;
+import io.pgsluice.sink.ddl.HeldValues;
+import io.pgsluice.sink.ddl.Obstacle;
+import io.pgsluice.sink.ddl.Occasion;
+import io.pgsluice.sink.ddl.Succession;
+import io.pgsluice.sink.ddl.TableLock;
+import io.pgsluice.sink.ledger.Hold;
+import io.pgsluice.sink.ledger.HoldRequests;
+import io.pgsluice.sink.ledger.Loading;
+import io.pgsluice.sink.ledger.TableState;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Follows the table changes that come with no read, and looks whether holds are over. */
+public record Alterations(
+    Session session, SinkConfig config, Function<String, TableDefinition> definitions) {
+  /** Takes the live table, and a read that waits to replace it, to the next definition. */
+  public TableState follow(TableState state, TableDefinition next, long sequence) {
+    TableState followed = state;
+    Loading loading = state.loading();
+    if (loading != null && !loading.definition().equals(next.id())) {
+      Succession succession = new Succession(definitions.apply(loading.definition()), next);
+      boolean kept = loading.finished() != null && succession.needsNoRead();
+      if (!kept) {
+        Shadow.drop(session, loading.shadow());
+      }
+      followed =
+          state.withLoading(
+              kept ? new Shadows(session, config).redefine(loading, succession) : null);
+    }
+    TableState.Live live = state.live();
+    if (live == null || !state.current() || live.definition().equals(next.id())) {
+      return followed;
+    }
+    Succession succession = new Succession(definitions.apply(live.definition()), next);
+    return succession.needsNoRead()
+        ? evolve(followed, succession, Occasion.CHANGE, true, sequence)
+        : followed.stopped("Its definition changed at the source, which reads it again.");
+  }
+
+  /**
+   * Holds the columns that were given another type by hand, after the table has refused a value.
+   */
+  public TableState holdMisfits(TableState state) {
+    return state.current() ? evolve(state, unchanged(state), Occasion.MISFIT, false, 0) : state;
+  }
+
+  /** Does what users have asked of its holds. With {@code retry} it tries all others too. */
+  public TableState review(TableState state, boolean retry, long sequence) {
+    List<Hold> holds = new HoldRequests(session).take(state.holds());
+    boolean asked = !holds.equals(state.holds());
+    Predicate<Hold> discarded =
+        hold -> hold.way() == Hold.Way.DISCARD && hold.kind() == Hold.Kind.LEFTOVER;
+    holds.stream().filter(discarded).forEach(hold -> HeldValues.drop(session, hold));
+    TableState reviewed = state.withHolds(holds.stream().filter(discarded.negate()).toList());
+    boolean ofColumns = reviewed.holds().stream().anyMatch(hold -> hold.position() >= 0);
+    return (asked || retry)
+            && ofColumns
+            && state.live() != null
+            && (state.current() || state.gone())
+            && state.tableHold().isEmpty()
+        ? evolve(reviewed, unchanged(state), Occasion.CHANGE, asked, sequence)
+        : reviewed;
+  }
+
+  private Succession unchanged(TableState state) {
+    TableDefinition definition = definitions.apply(requireNonNull(state.live()).definition());
+    return new Succession(definition, definition);
+  }
+
+  private TableState evolve(
+      TableState state, Succession succession, Occasion occasion, boolean patient, long sequence) {
+    try {
+      return session.savepoint(
+          () ->
+              new Evolution(session, config, state, succession)
+                  .run(occasion, new TableLock(session, patient), sequence));
+    } catch (Obstacle e) {
+      // A copy of the table would have neither the held values nor the read's rows.
+      if (state.loading() != null
+          || state.holds().stream()
+              .anyMatch(hold -> hold.cells() != null && hold.position() >= 0)) {
+        throw new Diverged(state.source(), e.reason());
+      }
+      return state
+          .withLoading(
+              new Shadows(session, config).standIn(requireNonNull(state.live()), succession))
+          .stopped(e.reason())
+          .heldWhole(e.reason());
+    }
+  }
+}

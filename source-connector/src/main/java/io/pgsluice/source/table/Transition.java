@@ -1,0 +1,23 @@
+package io.pgsluice.source.table;
+
+import io.pgsluice.model.Commit;
+import io.pgsluice.model.Lsn;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change of a table that a look has found, and that the stream has yet to pass.
+ *
+ * @param from what the table was before
+ * @param until past this point of the log no change has an earlier shape
+ * @param predecessors if a read is to follow, the transactions whose changes are still sent
+ */
+public record Transition(Shape from, Lsn until, @Nullable LongPredicate predecessors) {
+  public boolean covers(Commit commit) {
+    return commit.lsn().before(until);
+  }
+
+  public boolean endsInRead() {
+    return predecessors != null;
+  }
+}
