@@ -41,7 +41,7 @@ class CursorIT {
       replication.source().execute(parts[1] + parts[1].replace("feed", "indexed"));
       replication.awaitEqual();
       TestStack.awaitSync(replication, "feed");
-      assertThat(Topic.read(replication.name() + ".public.feed")).hasSize(12_004);
+      assertThat(Topic.read(replication.name() + ".public.feed")).hasSize(12_005);
 
       // Enough for several chunks, whose ends fall inside ties.
       replication

@@ -28,7 +28,9 @@ public final class Benchmark {
             .map(Scenario::name)
             .toList();
     List<String> names =
-        Stream.concat(usual.stream(), Stream.of(Modes.NAME, Sinks.NAME, Idle.SCENARIO.name()))
+        Stream.concat(
+                usual.stream(),
+                Stream.of(Modes.NAME, Sinks.NAME, TableChanges.NAME, Idle.SCENARIO.name()))
             .toList();
     Options options =
         new Options(
@@ -72,6 +74,9 @@ public final class Benchmark {
           .forEach(scenario -> time(track, contender, scenario, this::record));
       if (only.contains(Modes.NAME) && contender instanceof Sluice sluice) {
         Modes.race(track, sluice, scenarios.sales(), this::record);
+      }
+      if (only.contains(TableChanges.NAME) && contender instanceof Sluice) {
+        TableChanges.race(track, contender);
       }
       if (only.contains(Sinks.NAME) && contender instanceof Debezium debezium) {
         Sinks sinks = new Sinks(track, debezium);

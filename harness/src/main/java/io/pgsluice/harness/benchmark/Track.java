@@ -69,7 +69,7 @@ final class Track implements AutoCloseable {
     replication.source().execute("checkpoint");
     replication.target().execute("checkpoint");
     int collections = stack.kafka().worker().heapHistory().size();
-    long stored = stack.kafka().storedBytes(replication.name() + ".");
+    long stored = storedBytes(replication);
     Supplier<Cpu> meter = meter(replication);
     Cpu cpu;
     Duration took;
@@ -94,7 +94,7 @@ final class Track implements AutoCloseable {
             .skip(collections)
             .max(Integer::compare)
             .orElse(0),
-        stack.kafka().storedBytes(replication.name() + ".") - stored);
+        storedBytes(replication) - stored);
   }
 
   /** Tells the CPU time from now on, without that of the benchmark's own queries. */
@@ -115,6 +115,10 @@ final class Track implements AutoCloseable {
             parts.get(1).seconds(),
             parts.get(2).seconds(),
             parts.get(3).seconds());
+  }
+
+  long storedBytes(Replication replication) {
+    return stack.kafka().storedBytes(replication.name() + ".");
   }
 
   Admin admin() {

@@ -1,5 +1,6 @@
 package io.pgsluice.harness.trial;
 
+import io.pgsluice.control.Notice;
 import io.pgsluice.harness.stack.Checkout;
 import io.pgsluice.harness.stack.Disk;
 import io.pgsluice.harness.stack.Postgres;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.awaitility.core.ConditionTimeoutException;
 
 /**
  * What {@code bin/pgsluice migrations} runs: random table changes among random writes and worker
@@ -60,7 +62,7 @@ public final class Migrations {
               .mapToObj(seed -> new Migrator(session, seed))
               .toList();
       replication.start();
-      replication.awaitEqual();
+      awaitEqual(replication);
       int killAt = 5 + random.nextInt(STEPS - 20);
       int startAt = killAt + 1 + random.nextInt(12);
       for (int step = 0; step < STEPS; step++) {
@@ -70,10 +72,10 @@ public final class Migrations {
         } else if (step == startAt) {
           stack.kafka().worker().start();
         } else if ((step < killAt || step > startAt) && random.nextInt(6) == 0) {
-          replication.awaitEqual();
+          awaitEqual(replication);
         }
       }
-      replication.awaitEqual();
+      awaitEqual(replication);
       replication.eventually(
           () -> {
             List<TableName> differences = consumer.differences(replication.source());
@@ -97,6 +99,23 @@ public final class Migrations {
     }
   }
 
+  private static void awaitEqual(Replication replication) {
+    try {
+      replication.awaitEqual();
+    } catch (ConditionTimeoutException e) {
+      throw new AssertionError(
+          replication
+              .target()
+              .texts(
+                  "select concat_ws(' ', source_schema, source_table, state, reason) from"
+                      + " pgsluice._sluice_tables where state <> 'streaming' and reason is distinct"
+                      + " from ?",
+                  Notice.GONE)
+              .toString(),
+          e);
+    }
+  }
+
   /**
    * Starts a second source, for the consumer. Returns a session of the role that owns the tables.
    */
@@ -112,7 +131,9 @@ public final class Migrations {
             + " to "
             + name;
     replication.source().execute(role);
-    replication.target().execute(role.replace(" replication", ""));
+    replication
+        .target()
+        .execute(role.replace(" replication", "") + "; grant create on schema public to " + name);
     String source = "tables=*.*\ndsn=" + replication.sourceServer().dsn(name, name);
     replication.setSource(source);
     Map<String, String> plain = new HashMap<>(replication.sourceConfig());

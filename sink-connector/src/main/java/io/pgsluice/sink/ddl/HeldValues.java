@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /**
  * The table in which a hold's values wait, as text, under the live table's key. It is merged or
- * appended as the live table is. A row whose {@code held} is null leaves the live cell alone.
+ * appended as the live table is. A row that is not marked as held leaves the live cell alone.
  */
 public record HeldValues(Session session, TargetTable live, Hold hold) {
   public TargetTable table() {
