@@ -77,12 +77,13 @@ public final class Catalog {
             'declaredModifier', atttypmod, 'declaredSql', format_type(atttypid, atttypmod),
             'baseType', base.oid::int8, 'baseModifier', base.modifier, 'baseSql', format_type(base.oid, -1),
             'collateSql', case when attcollation = 0 then '' else ' collate ' || attcollation::regcollation end,
-            'generation', attgenerated, 'expressionSql', pg_get_expr(adbin, adrelid),
-            'inputs', array(select distinct found[1]::int from regexp_matches(adbin::text, ':varattno ([0-9]+)', 'g') found order by 1),
+            'defaultId', coalesce(d.oid::int8, 0), 'generation', attgenerated,
+            'expressionSql', case when attgenerated <> '' then pg_get_expr(adbin, adrelid) end,
+            'inputs', array(select distinct found[1]::int from regexp_matches(adbin::text, ':varattno ([0-9]+)', 'g') found where attgenerated <> '' order by 1),
             'labels', case when base.oid < 16384 then '{}' else (
               select coalesce(json_object_agg(enumlabel, xmin::text::int8), '{}') from pg_enum
               where enumtypid = base.oid) end,
-            'meaning', concat(d.oid, case when base.oid >= 16384 then (
+            'meaning', concat(case when attgenerated <> '' then d.oid end, case when base.oid >= 16384 then (
               with recursive part (type) as (
                 select base.oid
                 union
@@ -97,7 +98,7 @@ public final class Catalog {
                   and attrelid = (select typrelid from pg_type where oid = type) order by 1)), '' order by type))
               from part) end))
           from pg_attribute a
-          left join pg_attrdef d on attgenerated <> '' and adrelid = attrelid and adnum = attnum
+          left join pg_attrdef d on atthasdef and adrelid = attrelid and adnum = attnum
           cross join lateral (
             with recursive chain as (
               select oid, atttypmod as modifier, typbasetype, typtypmod from pg_type where oid = atttypid

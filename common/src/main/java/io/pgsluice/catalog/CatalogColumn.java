@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels those of its type, if that is an enum, each with the transaction that last wrote it
  * @param meaning changes with whatever else decides the text of its values: the types inside its
  *     own, and its expression
+ * @param defaultId that of its default, which a change of type makes anew; 0 if it has none
  */
 public record CatalogColumn(
     int number,
@@ -33,7 +34,8 @@ public record CatalogColumn(
     @Nullable String expressionSql,
     List<Integer> inputs,
     Map<String, Long> labels,
-    String meaning) {
+    String meaning,
+    long defaultId) {
 
   public boolean generated() {
     return !generation.isEmpty();

@@ -307,6 +307,69 @@ class HoldsIT {
   }
 
   @Test
+  void handMadeColumnsAndStatementsLoseNoValue() {
+    List<String> tables = List.of("typed", "own", "wider", "tidied");
+    try (Replication replication =
+        TestStack.replication(
+            forEach(tables, TABLE)
+                + "create table bag (n int); alter table bag replica identity full")) {
+      replication.setSink("type.changes=refuse\ntable.bag.schema.policy=block");
+      replication.start();
+      replication.awaitEqual();
+      replication
+          .target()
+          .execute(
+              "alter table own add note text default 'mine'; alter table wider alter n type"
+                  + " numeric");
+      replication
+          .source()
+          .execute(
+              """
+              alter table typed alter n type float4 using case id when 1 then 0.5 else n end;
+              alter table own add note text default '';
+              alter table wider add luck float8 default random();
+              alter table tidied alter v type text;
+              alter table bag add m int; insert into bag values (1, 2)
+              """);
+      awaitRows(
+          replication,
+          "select source_table from " + HOLDS,
+          "(typed)",
+          "(own)",
+          "(tidied)",
+          "(bag)");
+      String reason =
+          replication
+              .target()
+              .text("select reason from " + HOLDS + " where source_table = 'typed'");
+      replication.source().execute("drop table tidied, bag");
+      TestStack.awaitReason(replication, "tidied", "dropped");
+      replication
+          .target()
+          .execute(
+              reason.substring(reason.indexOf("ALTER"))
+                  + "alter table own rename note to mine; drop table tidied");
+      replication.source().execute("update wider set n = 3");
+      replication.awaitEqual();
+      awaitRows(replication, "select distinct mine from own", "(mine)");
+      awaitRows(
+          replication,
+          "select source_table, held from " + HOLDS,
+          "(tidied,leftover)",
+          "(bag,leftover)");
+      awaitRows(
+          replication,
+          "select n, m from "
+              + replication
+                  .target()
+                  .text("select values_table from " + HOLDS + " where source_table = 'bag'"),
+          "(1,2)");
+      ask(replication, "discard_hold", "true");
+      awaitRows(replication, "table " + HOLDS);
+    }
+  }
+
+  @Test
   void otherSourcesTopicsFollowThePolicy() {
     try (Replication replication = TestStack.replication("select")) {
       String topic = replication.name() + ".clicks";
@@ -316,8 +379,10 @@ class HoldsIT {
       String rows =
           "select to_jsonb(t) ->> 'a', to_jsonb(t) ->> 'b' from " + Sql.name(topic) + " t";
       awaitRows(replication, rows, "(1,)", "(2,)");
+      TestStack.stop(replication.sinkName());
       replication.setSink("schema.policy=block");
       replication.startSink();
+      TestStack.connect().resume(replication.sinkName());
       Topic.writeLines(topic, "|{\"a\":3,\"b\":3}");
       assertThat(TestStack.awaitFailure(replication.sinkName()))
           .contains("field b is new", "ADD \"b\" bigint");

@@ -72,7 +72,12 @@ class TableChangesIT {
             "(3,g3,o3,7,f)",
             "(4,g4,o4,7,f)",
             "(5,,o5,55,f)");
-        change(replication, false, "delete from " + table + " where id in (1, 4)");
+        change(replication, false, "alter table %1$s rename tag to tag__v2".formatted(table));
+        change(
+            replication,
+            false,
+            "alter table %1$s rename tag__v2 to tag; delete from %1$s where id in (1, 4)"
+                .formatted(table));
         assertThat(records(replication, table, "r")).hasSize(2);
         assertThat(records(replication, table, "t")).isEmpty();
       }
@@ -229,6 +234,52 @@ class TableChangesIT {
             .filteredOn(value -> value.at("/after/n").asInt() == 3)
             .hasSize(1);
       }
+    }
+  }
+
+  @Test
+  void vacuumFullReadsNothingButARewriteOfTheSameColumnDoes() {
+    try (Replication replication =
+        TestStack.loaded(
+            "create table t (id int primary key); insert into t values (1); alter table t add n int"
+                + " default 5; create table u as table t; alter table u add primary key (id), add m"
+                + " int default 5")) {
+      change(
+          replication,
+          false,
+          "vacuum full t\ninsert into t values (2)\nalter table u alter m type int using m + 1");
+      assertThat(records(replication, "t", "r")).hasSize(1);
+    }
+  }
+
+  @Test
+  void sourceThatIsBehindLeavesNoRowOfAPartitionThatWasEmptied() {
+    String table =
+        "create table %1$s (id int primary key) partition by range (id); create table %1$s_1"
+            + " partition of %1$s for values from (0) to (10);";
+    try (Replication replication =
+        TestStack.loaded(
+            table.formatted("dropped")
+                + table.formatted("emptied")
+                + "create table busy (id int primary key)")) {
+      // A paused task is not polled, so its stream stands still while it goes on looking.
+      TestStack.pause(replication.sourceName());
+      replication.source().execute("insert into busy select generate_series(1, 30000)");
+      """
+      insert into dropped values (1)
+      drop table dropped_1
+      create table emptied_2 partition of emptied for values from (10) to (20); insert into emptied values (11); truncate emptied_2
+      create table sign (id int primary key)
+      """
+          .lines()
+          .forEach(replication.source()::execute);
+      replication.eventually(
+          () ->
+              assertThat(replication.source().texts("select tablename from pg_publication_tables"))
+                  .contains("sign"));
+      TestStack.connect().resume(replication.sourceName());
+      replication.source().execute("insert into sign values (1)");
+      replication.awaitEqual();
     }
   }
 

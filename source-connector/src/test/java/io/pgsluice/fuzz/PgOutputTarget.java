@@ -148,6 +148,6 @@ public final class PgOutputTarget {
 
   private static CatalogColumn column(int number, String name, int type, String generation) {
     return new CatalogColumn(
-        number, name, type, -1, "", type, -1, "", "", generation, null, List.of(), Map.of(), "");
+        number, name, type, -1, "", type, -1, "", "", generation, null, List.of(), Map.of(), "", 0);
   }
 }

@@ -65,8 +65,13 @@ record MemoryTables(TargetState target) implements TargetTables {
   }
 
   @Override
-  public TableState holdMisfits(TableState state) {
+  public TableState holdMisfits(TableState state, long sequence) {
     return state;
+  }
+
+  @Override
+  public TableState keepHeldRows(TableState state) {
+    throw new IllegalStateException("Nothing is ever held");
   }
 
   @Override

@@ -88,7 +88,8 @@ enum Table {
                         null,
                         List.of(),
                         Map.of(),
-                        ""))
+                        "",
+                        0))
             .toList();
     CatalogMember root =
         new CatalogMember(

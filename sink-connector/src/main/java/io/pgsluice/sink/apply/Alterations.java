@@ -11,13 +11,19 @@ import io.pgsluice.sink.ddl.Obstacle;
 import io.pgsluice.sink.ddl.Occasion;
 import io.pgsluice.sink.ddl.Succession;
 import io.pgsluice.sink.ddl.TableLock;
+import io.pgsluice.sink.layout.ExistingTable;
+import io.pgsluice.sink.layout.Names;
+import io.pgsluice.sink.layout.Planner;
+import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.ledger.Hold;
 import io.pgsluice.sink.ledger.HoldRequests;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Follows the table changes that come with no read, and looks whether holds are over. */
 public record Alterations(
@@ -49,8 +55,10 @@ public record Alterations(
   /**
    * Holds the columns that were given another type by hand, after the table has refused a value.
    */
-  public TableState holdMisfits(TableState state) {
-    return state.current() ? evolve(state, unchanged(state), Occasion.MISFIT, false, 0) : state;
+  public TableState holdMisfits(TableState state, long sequence) {
+    return state.current()
+        ? evolve(state, unchanged(state), Occasion.MISFIT, false, sequence)
+        : state;
   }
 
   /** Does what users have asked of its holds. With {@code retry} it tries all others too. */
@@ -62,13 +70,45 @@ public record Alterations(
     holds.stream().filter(discarded).forEach(hold -> HeldValues.drop(session, hold));
     TableState reviewed = state.withHolds(holds.stream().filter(discarded.negate()).toList());
     boolean ofColumns = reviewed.holds().stream().anyMatch(hold -> hold.position() >= 0);
-    return (asked || retry)
-            && ofColumns
-            && state.live() != null
-            && (state.current() || state.gone())
-            && state.tableHold().isEmpty()
+    if (!(asked || retry)
+        || !ofColumns
+        || !(state.current() || state.gone())
+        || state.tableHold().isPresent()) {
+      return reviewed;
+    }
+    return ExistingTable.exists(session, requireNonNull(state.live()).table())
         ? evolve(reviewed, unchanged(state), Occasion.CHANGE, asked, sequence)
-        : reviewed;
+        : reviewed.withHolds(
+            reviewed.holds().stream().flatMap(hold -> hold.leftOver().stream()).toList());
+  }
+
+  /** Keeps the rows of a held table whose changes end, since the source may no longer have them. */
+  public TableState keepHeldRows(TableState state) {
+    Loading loading = requireNonNull(state.loading());
+    TableDefinition definition = definitions.apply(loading.definition());
+    Hold kept =
+        new Hold(
+            Hold.newId(),
+            Hold.Kind.LEFTOVER,
+            -1,
+            "",
+            "These are the table's rows from when it was held and the source dropped it, or began"
+                + " to read it again.",
+            new Hold.Cells("", "", false, null, null),
+            false,
+            null);
+    Shadow shadow = new Shadow(session, loading, definition);
+    Planner.withScans(session, shadow::settleRows);
+    shadow.rename(
+        new TargetTable(
+            kept.values(),
+            new Names(config.settings()).sourceColumns(definition),
+            definition,
+            false,
+            Map.of()));
+    return state
+        .withLoading(null)
+        .withHolds(Stream.concat(state.holds().stream(), Stream.of(kept)).toList());
   }
 
   private Succession unchanged(TableState state) {

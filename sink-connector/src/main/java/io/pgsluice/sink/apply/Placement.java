@@ -1,7 +1,6 @@
 package io.pgsluice.sink.apply;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.pgsluice.control.Sync;
 import io.pgsluice.failure.SluiceException;
@@ -28,7 +27,6 @@ import io.pgsluice.sink.ledger.TableStates;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * Makes a finished read visible: by renaming its shadow, or by writing the differences to a table
@@ -178,12 +176,12 @@ public final class Placement {
       reconcile(shadow, target, List.of(), writing, sync, sequence);
     } else if (target.appended()) {
       Planner.withScans(session, shadow::settleRows);
-      rename(shadow.table(), target);
+      shadow.rename(target);
       History.adopt(session, target, shadow.indexed());
     } else {
       Planner.withScans(session, shadow::settle);
       session.execute("alter table " + shadow.table().sql() + " drop if exists " + TargetTable.ID);
-      rename(shadow.table(), target);
+      shadow.rename(target);
     }
     return new TableState.Live(
         target.name(), target.columns(), target.definition().id(), target.appended(), sync, null);
@@ -213,6 +211,7 @@ public final class Placement {
           shadow.settle();
         });
     TargetTable read = shadow.table().only(flowing);
+    widen(read, target, existing);
     Reconciliation reconciliation =
         new Reconciliation(
             session,
@@ -237,19 +236,20 @@ public final class Placement {
     Shadow.drop(session, shadow.table().name());
   }
 
-  private void rename(TargetTable shadow, TargetTable target) {
-    session.execute(
-        IntStream.range(0, target.columns().size())
-            .mapToObj(
-                i ->
-                    "alter table "
-                        + shadow.sql()
-                        + " rename "
-                        + shadow.column(i)
-                        + " to "
-                        + target.column(i))
-            .collect(joining("; ")));
-    Tenancy.rename(session, shadow.name(), target.name());
+  /** Rows compare only under the same types, and a user may have chosen wider ones. */
+  private void widen(TargetTable read, TargetTable target, ExistingTable existing) {
+    for (int i = 0; i < read.columns().size(); i++) {
+      ExistingTable.Attribute attribute = existing.attributes().get(target.columns().get(i));
+      if (attribute != null && !attribute.takes(read.definition().columns().get(i))) {
+        session.execute(
+            "alter table "
+                + read.sql()
+                + " alter "
+                + read.column(i)
+                + " type "
+                + attribute.fullTypeSql());
+      }
+    }
   }
 
   private static void require(Optional<String> problem) {

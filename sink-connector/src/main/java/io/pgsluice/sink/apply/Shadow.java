@@ -1,5 +1,7 @@
 package io.pgsluice.sink.apply;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgsluice.control.Scope;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Op;
@@ -7,11 +9,13 @@ import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.ddl.Tenancy;
 import io.pgsluice.sink.layout.RowHash;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.stage.Entry;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,6 +103,21 @@ public final class Shadow implements ShadowWriter {
 
   TargetTable table() {
     return table;
+  }
+
+  void rename(TargetTable target) {
+    session.execute(
+        IntStream.range(0, target.columns().size())
+            .mapToObj(
+                i ->
+                    "alter table "
+                        + table.sql()
+                        + " rename "
+                        + table.column(i)
+                        + " to "
+                        + target.column(i))
+            .collect(joining("; ")));
+    Tenancy.rename(session, table.name(), target.name());
   }
 
   /** Keeps what a table with only the columns at these positions needs of a read of this scope. */

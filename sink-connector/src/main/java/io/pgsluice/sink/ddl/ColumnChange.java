@@ -29,6 +29,13 @@ final class ColumnChange {
   Need need = Need.NOTHING;
   Hold.@Nullable Way way;
   boolean manual;
+
+  /**
+   * False once the source renames it, since its old name may only look like a version of the new
+   * one.
+   */
+  boolean keepsVersion = true;
+
   Hold.@Nullable Kind held;
   String reason = "";
 
@@ -47,7 +54,13 @@ final class ColumnChange {
   }
 
   boolean misnamed() {
-    return !name.isEmpty() && !name.equals(wanted) && !Names.versionOf(wanted, name);
+    return !name.isEmpty()
+        && !name.equals(wanted)
+        && !(keepsVersion && Names.versionOf(wanted, name));
+  }
+
+  boolean retyped() {
+    return (need == Need.WIDENING || need == Need.RETYPING) && way != Hold.Way.RELEASE_AS_NEW;
   }
 
   boolean holdsValues() {
@@ -61,7 +74,7 @@ final class ColumnChange {
   /** A rewrite at the source makes the definition forget it. */
   @Nullable String fill() {
     Hold.Cells cells = earlierCells();
-    return cells == null ? column.fill() : cells.fill();
+    return cells == null || !cells.sourceTypeSql().equals(typeSql) ? column.fill() : cells.fill();
   }
 
   void hold(Hold.Kind kind, String why) {

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -59,7 +60,7 @@ final class ColumnDdl {
         + name
         + " TYPE "
         + change.typeSql
-        + (widening ? "" : " USING NULL")
+        + (widening ? "" : " USING " + fittingSql(change))
         + ";";
   }
 
@@ -81,6 +82,22 @@ final class ColumnDdl {
     }
   }
 
+  /**
+   * The view that keeps the column's type from changing. Postgres would say so only after all the
+   * work.
+   */
+  Optional<String> viewOn(ColumnChange change) {
+    return session.first(
+        """
+        select ev_class::regclass::text from pg_depend join pg_rewrite r on classid = r.tableoid and objid = r.oid
+        join pg_attribute on attrelid = refobjid and attnum = refobjsubid
+        where refclassid = 'pg_class'::regclass and refobjid = ?::regclass and attname = ?\
+        """,
+        row -> row.getString(1),
+        table.sql(),
+        change.name);
+  }
+
   /** Gives up the column's name, which another one needs. */
   void stepAside(ColumnChange change) {
     rename(change, Names.spare(change.name, "__renamed", attributes::containsKey));
@@ -96,7 +113,15 @@ final class ColumnDdl {
   void add(ColumnChange change) {
     String fill = Sql.literal(change.fill()) + "::" + change.typeSql;
     if (madeByHand(change.wanted)
-        && requireNonNull(attribute(change.wanted)).takes(change.column)) {
+        && requireNonNull(attribute(change.wanted)).takes(change.column)
+        && session
+            .lines(
+                "select 1 from "
+                    + table.sql()
+                    + " where "
+                    + Sql.name(change.wanted)
+                    + " is not null limit 1")
+            .isEmpty()) {
       if (change.fill() != null) {
         session.execute("update " + table.sql() + " set " + Sql.name(change.wanted) + " = " + fill);
       }
@@ -184,16 +209,22 @@ final class ColumnDdl {
       statement.accept(cast);
       return;
     }
-    statement.accept(
-        "case when pgsluice._sluice_fits("
-            + column
-            + "::text, "
-            + Sql.literal(requireNonNull(attribute(change.name)).fullTypeSql())
-            + ", "
-            + Sql.literal(change.typeSql)
-            + ") then "
-            + cast
-            + " end");
+    statement.accept(fittingSql(change));
+  }
+
+  private String fittingSql(ColumnChange change) {
+    String text = Sql.name(change.name) + "::text";
+    return "CASE WHEN pgsluice._sluice_fits("
+        + text
+        + ", "
+        + Sql.literal(requireNonNull(attribute(change.name)).fullTypeSql())
+        + ", "
+        + Sql.literal(change.typeSql)
+        + ") THEN "
+        + text
+        + "::"
+        + change.typeSql
+        + " END";
   }
 
   /** With a constant default Postgres rewrites nothing. */

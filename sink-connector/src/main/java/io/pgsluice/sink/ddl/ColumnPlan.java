@@ -41,6 +41,10 @@ record ColumnPlan(
   }
 
   private void judge(ColumnChange change, @Nullable Column before) {
+    change.keepsVersion =
+        before != null
+            && before.name().equals(change.column.name())
+            && (change.earlier == null || change.earlier.kind() != Hold.Kind.NAME);
     ExistingTable.Attribute attribute = table.attribute(change.name);
     if (attribute == null) {
       if (!change.name.isEmpty() && occasion != Occasion.WHOLE_READ) {
@@ -88,7 +92,9 @@ record ColumnPlan(
             && (earlier.kind() == Hold.Kind.COLUMN || earlier.kind() == Hold.Kind.CELLS);
     change.manual =
         before.hasTypeOf(change.column) && (!wasHeld || requireNonNull(earlier).manual());
-    if (change.manual && !wasHeld && occasion == Occasion.CHANGE) {
+    boolean handGiven = wasHeld ? requireNonNull(earlier).manual() : !attribute.takes(before);
+    if ((handGiven && attribute.holds(change.column))
+        || (change.manual && !wasHeld && occasion == Occasion.CHANGE)) {
       return;
     }
     boolean widening = Widening.holds(attribute.asColumn(), change.column);

@@ -116,6 +116,21 @@ public final class Evolution {
    * may have changed.
    */
   private boolean alter(List<ColumnChange> changes, TableLock lock) {
+    changes.stream()
+        .filter(change -> change.held == null && change.retyped())
+        .forEach(
+            change ->
+                ddl.viewOn(change)
+                    .ifPresent(
+                        view ->
+                            refuse(
+                                change,
+                                true,
+                                new Obstacle(
+                                    "It is used by a view, "
+                                        + view
+                                        + ". Drop that, and make it again once the hold has"
+                                        + " ended."))));
     List<ColumnChange> allowed =
         changes.stream()
             .filter(change -> change.held == null && change.need != ColumnChange.Need.NOTHING)

@@ -107,7 +107,8 @@ public record Tenancy(Session session, TableStates states, Policy policy, TableL
                       + Sql.name(aside)
                       + " (like "
                       + table
-                      + " including all); with moved as (delete from "
+                      + " including all excluding generated excluding identity); with moved as"
+                      + " (delete from "
                       + table
                       + " returning *) insert into "
                       + Sql.name(aside)

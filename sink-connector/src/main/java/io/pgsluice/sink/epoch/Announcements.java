@@ -20,7 +20,13 @@ record Announcements(Target target, OpenTable open) {
   void take(Notice notice, Barrier barrier) {
     open.state = open.state.withDelay(null);
     switch (notice.status()) {
-      case INTERRUPTED -> open.interrupt(notice.reason());
+      case INTERRUPTED -> {
+        if (open.state.tableHold().isPresent() && open.state.awaitsPlacement()) {
+          open.close();
+          open.state = target.tables().keepHeldRows(open.state);
+        }
+        open.interrupt(notice.reason());
+      }
       case UNREAD ->
           open.state =
               open.state.takesChanges() ? open.state : open.state.withReason(notice.reason());

@@ -75,7 +75,7 @@ final class OpenTable {
     }
   }
 
-  private void close() {
+  void close() {
     flush();
     live = null;
     shadow = null;

@@ -33,7 +33,12 @@ record Tables(SinkConfig config, Target target) {
     // A renamed table takes its rows over from its old name, whose last changes come first.
     for (TableState loaded :
         tables.values().stream()
-            .sorted(Comparator.comparing(state -> state.live() == null))
+            .sorted(
+                Comparator.comparing(
+                    state ->
+                        state.awaitsPlacement()
+                            || shares.getOrDefault(state.source(), List.of()).stream()
+                                .anyMatch(share -> share.step != null)))
             .toList()) {
       TableState state = placed ? target.state(loaded.source()) : loaded;
       TableState after =
@@ -86,7 +91,8 @@ record Tables(SinkConfig config, Target target) {
   }
 
   private void stopAll(String gap) {
-    for (TableState state : target.books().states()) {
+    for (TableState state :
+        target.books().states().stream().filter(known -> !known.gone()).toList()) {
       save(
           state,
           target
@@ -115,7 +121,10 @@ record Tables(SinkConfig config, Target target) {
         left = state.takesChanges() ? left : left.subList(table.sharesBegun(), left.size());
         state = target.interrupt(state, String.valueOf(e.getMessage()));
       } catch (SluiceException e) {
-        TableState held = e.badValue() ? holdMisfits(state) : state;
+        TableState held =
+            e.badValue()
+                ? holdMisfits(state, left.isEmpty() ? end : left.get(0).batch.start())
+                : state;
         if (!held.equals(state)) {
           state = held;
           continue;
@@ -139,9 +148,9 @@ record Tables(SinkConfig config, Target target) {
     }
   }
 
-  private TableState holdMisfits(TableState state) {
+  private TableState holdMisfits(TableState state, Position now) {
     try {
-      return target.tables().holdMisfits(state);
+      return target.tables().holdMisfits(state, now.sequence());
     } catch (Diverged e) {
       return target.interrupt(state, String.valueOf(e.getMessage()));
     }

@@ -41,7 +41,10 @@ public interface TargetTables {
   /**
    * After a value was refused: returns the state with a hold on each column that may be the cause.
    */
-  TableState holdMisfits(TableState state);
+  TableState holdMisfits(TableState state, long sequence);
+
+  /** Returns the state with the shadow of its held table set aside. */
+  TableState keepHeldRows(TableState state);
 
   /** Until the transaction ends, gives up soon on a lock. */
   void hurry();

@@ -128,7 +128,11 @@ public final class Intake {
       stageAll(records, blocked);
       stageFreed(records, blocked);
       steer(blocked);
+      if (!records.isEmpty() && seeking.isEmpty()) {
+        overlap.failing(false);
+      }
     } catch (SluiceException e) {
+      overlap.failing(true);
       giveUpClaims();
       throw e;
     }

@@ -16,6 +16,7 @@ public final class Overlap {
   private final int leastRecords;
   private @Nullable CompletableFuture<Void> running;
   private @Nullable RuntimeException failure;
+  private boolean failing;
 
   public Overlap(Executor executor, int leastRecords) {
     this.executor = executor;
@@ -32,7 +33,12 @@ public final class Overlap {
   }
 
   boolean pays(int records) {
-    return records >= leastRecords;
+    return records >= leastRecords && !failing;
+  }
+
+  /** While staging fails it is done at once, so that each retry meets the failure. */
+  void failing(boolean now) {
+    failing = now;
   }
 
   void start(Runnable staging) {

@@ -5,6 +5,7 @@ import io.pgsluice.model.Json;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.type.Widening;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,6 +24,11 @@ public final class ExistingTable {
       int type, int modifier, boolean required, String typeSql, String fullTypeSql) {
     public boolean takes(Column column) {
       return type == column.type() && (modifier == -1 || modifier == column.modifier());
+    }
+
+    /** Whether its type is the column's or a wider one. */
+    public boolean holds(Column column) {
+      return takes(column) || Widening.holds(column, asColumn());
     }
 
     public Column asColumn() {
@@ -176,7 +182,7 @@ public final class ExistingTable {
     for (int i = 0; i < types.size(); i++) {
       Column column = target.definition().columns().get(i);
       Attribute attribute = attributes.get(target.columns().get(i));
-      if (attribute != null && !attribute.takes(column)) {
+      if (attribute != null && !attribute.holds(column)) {
         changes.add(
             "ALTER "
                 + target.column(i)

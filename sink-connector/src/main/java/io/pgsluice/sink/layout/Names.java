@@ -48,6 +48,17 @@ public final class Names {
         new TableName(table(source).schema(), suffixed(source.name(), source.toString())));
   }
 
+  /** The source's own, as far as a table of ours can have them. */
+  public List<String> sourceColumns(TableDefinition definition) {
+    return definition.columnNames().stream()
+        .map(
+            name ->
+                RESERVED.matcher(name).matches() || name.getBytes(UTF_8).length > MAX_BYTES
+                    ? suffixed(name, name)
+                    : name)
+        .toList();
+  }
+
   /** Under normalized naming two of these can be the same. */
   public List<String> columns(TableDefinition definition) {
     return definition.columns().stream()

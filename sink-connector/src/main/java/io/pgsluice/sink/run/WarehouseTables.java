@@ -18,18 +18,34 @@ import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.epoch.TargetTables;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * The tables of the warehouse layout. {@code retryHolds} has holds looked at that nobody has asked
- * about.
+ * The tables of the warehouse layout, for one epoch.
+ *
+ * @param retryHolds whether it is time to look at the holds that nobody has asked about
+ * @param asked the held tables that somebody has
  */
 record WarehouseTables(
-    PostgresBooks books, SinkConfig config, Optional<DeadLetters> deadLetters, boolean retryHolds)
+    PostgresBooks books,
+    SinkConfig config,
+    Optional<DeadLetters> deadLetters,
+    boolean retryHolds,
+    Set<TableName> asked)
     implements TargetTables {
+  WarehouseTables(
+      PostgresBooks books,
+      SinkConfig config,
+      Optional<DeadLetters> deadLetters,
+      boolean retryHolds) {
+    this(books, config, deadLetters, retryHolds, new HashSet<>());
+  }
+
   @Override
   public TableWriter writer(TableState state, TableDefinition definition) {
     placement().requireUnchanged(state, definition);
@@ -66,8 +82,9 @@ record WarehouseTables(
 
   @Override
   public TableState place(TableState state, TableDefinition definition, long sequence) {
-    boolean untouched = state.tableHold().filter(hold -> hold.way() == null).isPresent();
-    return untouched && !retryHolds ? state : placement().place(state, definition, sequence);
+    return state.tableHold().isPresent() && !retryHolds && !asked.contains(state.source())
+        ? state
+        : placement().place(state, definition, sequence);
   }
 
   @Override
@@ -77,12 +94,21 @@ record WarehouseTables(
 
   @Override
   public TableState review(TableState state, long sequence) {
-    return alterations().review(state, retryHolds, sequence);
+    TableState reviewed = alterations().review(state, retryHolds, sequence);
+    if (!reviewed.tableHold().equals(state.tableHold())) {
+      asked.add(state.source());
+    }
+    return reviewed;
   }
 
   @Override
-  public TableState holdMisfits(TableState state) {
-    return alterations().holdMisfits(state);
+  public TableState holdMisfits(TableState state, long sequence) {
+    return alterations().holdMisfits(state, sequence);
+  }
+
+  @Override
+  public TableState keepHeldRows(TableState state) {
+    return alterations().keepHeldRows(state);
   }
 
   @Override

@@ -29,7 +29,7 @@ public record ResumePoint(
     List<TableProgress> tables,
     List<Shape> shapes) {
   private static final int VERSION = 1;
-  private static final int MAX_TABLES_CHARS = 800_000;
+  private static final int MAX_CHARS = 1_000_000;
 
   /** That of a source with no log, whose position stays at zero. */
   public static final ResumePoint WITHOUT_LOG =
@@ -90,23 +90,32 @@ public record ResumePoint(
   }
 
   public Map<String, Object> toOffset() {
-    return offset(Json.write(tables), ShapesText.of(shapes));
+    String json = Json.write(tables);
+    return offset(json, ShapesText.of(shapes, room(json)));
   }
 
   /** The same, but quicker where it is like an earlier point, whose offset is given. */
   public Map<String, Object> toOffset(ResumePoint earlier, Map<String, ?> its) {
-    return offset(
+    String json =
         tables.equals(earlier.tables)
             ? (String) requireNonNull(its.get("tables"))
-            : Json.write(tables),
-        shapes.equals(earlier.shapes)
-            ? (String) requireNonNull(its.get("shapes"))
-            : ShapesText.of(shapes));
+            : Json.write(tables);
+    String text = (String) requireNonNull(its.get("shapes"));
+    return offset(
+        json,
+        shapes.equals(earlier.shapes) && text.length() <= room(json)
+            ? text
+            : ShapesText.of(shapes, room(json)));
+  }
+
+  /** Connect escapes the quotes in the JSON, which adds about a fifth. */
+  private static int room(String tablesJson) {
+    return MAX_CHARS - tablesJson.length() / 4 * 5;
   }
 
   private Map<String, Object> offset(String tablesJson, String shapesText) {
     // Connect only logs an offset that is too large to store, and the slot would never advance.
-    if (tablesJson.length() + shapesText.length() > MAX_TABLES_CHARS) {
+    if (shapesText.length() > room(tablesJson)) {
       throw SluiceException.fatal(
           "The progress of "
               + tables.size()

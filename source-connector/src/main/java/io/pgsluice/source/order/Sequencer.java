@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 
 /**
  * Puts the log's transactions and the reads' rows in one order, and cuts it into batches.
@@ -101,10 +102,18 @@ public final class Sequencer {
 
   private void seen(Look look, boolean maybeSent) {
     Set<TableName> gone = new HashSet<>(tables.keySet());
+    Set<Long> known =
+        tables.values().stream()
+            .map(table -> table.shapes().passed().oid())
+            .collect(Collectors.toSet());
     for (SourceTable table : look.tables()) {
       gone.remove(table.name());
       tables
-          .computeIfAbsent(table.name(), name -> TrackedTable.unread(table, reads, maybeSent))
+          .computeIfAbsent(
+              table.name(),
+              name ->
+                  TrackedTable.unread(
+                      table, reads, maybeSent, known.contains(table.catalog().oid())))
           .seen(table, look);
     }
     gone.forEach(name -> tracked(name).gone(look));

@@ -9,7 +9,9 @@ import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.Shape;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Transition;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,9 @@ final class ShapeTrack {
    * read.
    */
   Verdict seen(SourceTable now, Look look, boolean loaded) {
+    if (latest.outlines(now.shape())) {
+      restart(now.shape());
+    }
     if (now.shape().equals(latest) && cause == null) {
       return Verdict.NOTHING;
     }
@@ -73,11 +78,15 @@ final class ShapeTrack {
           : end(found, look, loaded ? whole.predecessors() : Optional.empty());
     }
     if (now.followsLog()) {
-      transition = new Transition(passed, look.position(), null);
+      Map<Long, Lsn> emptyAt = new HashMap<>(transition == null ? Map.of() : transition.emptyAt());
+      latest.leaves().stream()
+          .filter(leaf -> look.emptyLeaves().contains(leaf.oid()))
+          .forEach(leaf -> emptyAt.put(leaf.oid(), look.position()));
+      transition = new Transition(passed, look.position(), null, emptyAt);
     } else {
       pass();
     }
-    return bounds.isEmpty() ? Verdict.NOTHING : new Verdict(null, new Scope(bounds, false));
+    return bounds.isEmpty() ? Verdict.NOTHING : new Verdict(null, Scope.of(bounds, false));
   }
 
   Verdict gone(Look look, boolean loaded) {
@@ -101,7 +110,7 @@ final class ShapeTrack {
       return new Verdict(why, null);
     }
     cause = why;
-    transition = new Transition(passed, look.position(), predecessors.get());
+    transition = new Transition(passed, look.position(), predecessors.get(), Map.of());
     return Verdict.NOTHING;
   }
 

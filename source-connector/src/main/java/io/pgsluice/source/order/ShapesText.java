@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
@@ -20,7 +21,25 @@ import java.util.zip.GZIPOutputStream;
 final class ShapesText {
   private ShapesText() {}
 
-  static String of(List<Shape> shapes) {
+  /** Where they take more room than there is, the later ones are only outlined. */
+  static String of(List<Shape> shapes, int room) {
+    String text = of(shapes);
+    for (int whole = shapes.size(); text.length() > room && whole > 0; ) {
+      whole = (int) (whole * Math.min(0.5, 0.8 * Math.max(0, room) / text.length()));
+      text =
+          of(
+              Stream.concat(
+                      shapes.stream().limit(whole),
+                      shapes.stream()
+                          .skip(whole)
+                          .map(
+                              shape -> shape.definition().id().isEmpty() ? shape : shape.outline()))
+                  .toList());
+    }
+    return text;
+  }
+
+  private static String of(List<Shape> shapes) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream out = new GZIPOutputStream(bytes)) {
       out.write(Json.writeBytes(shapes));

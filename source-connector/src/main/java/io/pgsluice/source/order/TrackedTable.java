@@ -80,7 +80,7 @@ final class TrackedTable {
     unannounced = Boolean.TRUE.equals(stored.unannounced());
   }
 
-  static TrackedTable unread(SourceTable table, Reads reads, boolean sent) {
+  static TrackedTable unread(SourceTable table, Reads reads, boolean sent, boolean renamed) {
     TrackedTable tracked =
         new TrackedTable(
             new TableProgress(
@@ -92,7 +92,7 @@ final class TrackedTable {
                 null,
                 null,
                 null,
-                table.selection().generation() == 0,
+                table.selection().generation() == 0 && !renamed,
                 null),
             table.shape(),
             reads);
@@ -144,6 +144,9 @@ final class TrackedTable {
     } else if (verdict.cause() != null || (mended && now.followsLog())) {
       shapes.restart(now.shape());
       needsRead(true, verdict.cause() == null ? QUEUED : verdict.cause() + " " + QUEUED);
+    } else if (stale != null && !now.definition().numbers().containsAll(stale.columns())) {
+      shapes.restart(now.shape());
+      needsRead(true, "Its partitions have changed. " + QUEUED);
     } else if (generation != now.selection().generation()) {
       needsRead(status == TableStatus.INTERRUPTED, QUEUED);
     } else if (earlier == null || mended) {
@@ -263,6 +266,7 @@ final class TrackedTable {
     if (read != null) {
       read.observe(change);
     }
+    sent = true;
     return true;
   }
 
@@ -270,10 +274,19 @@ final class TrackedTable {
   boolean readable(Lsn position) {
     return dueMillis() <= reads.nowMillis()
         && !dropsChanges
-        && !shapes.redefines()
-        && shapes.cause().isEmpty()
+        && !awaitsTransition()
         && readableFrom != null
         && !position.before(readableFrom);
+  }
+
+  /**
+   * A read's shadow would take the earlier changes too, those of a partition that is gone among
+   * them.
+   */
+  private boolean awaitsTransition() {
+    return shapes.redefines()
+        || shapes.cause().isPresent()
+        || (read == null && stale != null && shapes.transition().isPresent());
   }
 
   /** When it next has a read to work on, as far as is known. */

@@ -90,7 +90,9 @@ final class Bindings {
                 .filter(unaltered -> transition.from().versions().equals(table.shape().versions()))
                 .or(() -> Binding.aligned(relation, transition.from(), table))
                 .orElse(null),
-            leaf -> table.shape().hasLeaf(leaf) || transition.from().hasLeaf(leaf),
+            leaf ->
+                (table.shape().hasLeaf(leaf) || transition.from().hasLeaf(leaf))
+                    && !transition.emptiedAfter(leaf, commit),
             transition::covers);
   }
 }

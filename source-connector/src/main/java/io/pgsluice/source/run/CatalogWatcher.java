@@ -2,6 +2,7 @@ package io.pgsluice.source.run;
 
 import io.pgsluice.catalog.Catalog;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
@@ -167,13 +168,16 @@ final class CatalogWatcher {
 
   private Look report(List<SourceTable> tables, boolean fresh) {
     Set<Long> found = leavesOf(tables.stream().map(SourceTable::shape));
+    // In this order: a change before the position, to a partition that is empty after it, was
+    // undone.
+    Lsn position = feed.watermark(fresh);
     Set<Long> empty =
         empty(
             found.stream()
                 .filter(oid -> !leaves.contains(oid))
                 .mapToLong(Long::longValue)
                 .toArray());
-    Look look = new Look(tables, feed.watermark(fresh), catalog.get().standby(), empty);
+    Look look = new Look(tables, position, catalog.get().standby(), empty);
     known = byOid(tables);
     leaves = found;
     return look;

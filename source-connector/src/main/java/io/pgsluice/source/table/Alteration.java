@@ -25,12 +25,12 @@ public record Alteration(Shape then, SourceTable table) {
       return Optional.of("Another table has taken its name.");
     }
     if (!then.terms().equals(now().terms())) {
-      return Optional.of("Its settings, or its place in the publication, have changed.");
+      return Optional.of("It, its settings or its place in the publication have changed.");
     }
     if (!then.definition().keyNumbers().equals(now().definition().keyNumbers())) {
       return Optional.of("Its key has changed.");
     }
-    if (rewritten() && touched().findAny().isPresent()) {
+    if (rewritten() && !touched().allMatch(this::lostFillAlone)) {
       return Optional.of("A change of its columns may have rewritten its rows.");
     }
     List<Integer> numbers = then.definition().numbers();
@@ -113,6 +113,18 @@ public record Alteration(Shape then, SourceTable table) {
     return then.file() != now().file()
         || now().leaves().stream()
             .anyMatch(leaf -> earlier.getOrDefault(leaf.oid(), leaf).file() != leaf.file());
+  }
+
+  /** Any rewrite stores the fill value in the rows, and so alters that column too. */
+  private boolean lostFillAlone(int number) {
+    int earlier = then.definition().numbers().indexOf(number);
+    int position = now().definition().numbers().indexOf(number);
+    return earlier >= 0
+        && position >= 0
+        && then.definition().columns().get(earlier).fill() != null
+        && !table.catalog().partitioned()
+        && then.traits().get(earlier).defaultId() != 0
+        && then.traits().get(earlier).equals(now().traits().get(position));
   }
 
   /** Whether all older rows have the new column's fill value. */

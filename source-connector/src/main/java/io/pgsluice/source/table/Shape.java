@@ -6,6 +6,7 @@ import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.control.Scope;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Digest;
+import io.pgsluice.model.Json;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.type.BuiltinTypes;
@@ -34,7 +35,12 @@ public record Shape(
     List<Leaf> leaves) {
   /** A column's type as the log names it, and what else decides how its values are sent. */
   public record Traits(
-      long type, int modifier, boolean sent, String meaning, Map<String, Long> labels) {}
+      long type,
+      int modifier,
+      boolean sent,
+      String meaning,
+      Map<String, Long> labels,
+      long defaultId) {}
 
   /**
    * A partition.
@@ -72,6 +78,22 @@ public record Shape(
             .toList());
   }
 
+  /** A stand-in, for where there is no room. It tells only whether a table has changed. */
+  public Shape outline() {
+    return new Shape(
+        new TableDefinition("", name(), "", List.of(), List.of(), null),
+        oid,
+        Digest.of(Json.write(this), 16),
+        0,
+        List.of(),
+        List.of(),
+        List.of());
+  }
+
+  public boolean outlines(Shape other) {
+    return definition.id().isEmpty() && equals(other.outline());
+  }
+
   public TableName name() {
     return definition.table();
   }
@@ -87,7 +109,7 @@ public record Shape(
     List<List<Scope.Bound>> bounds = leaves.stream().map(Leaf::bounds).distinct().toList();
     return bounds.isEmpty() || bounds.contains(List.of())
         ? Optional.empty()
-        : Optional.of(new Scope(bounds, true));
+        : Optional.of(Scope.of(bounds, true));
   }
 
   public boolean hasLeaf(long leafOid) {
@@ -108,6 +130,7 @@ public record Shape(
         column.declaredModifier(),
         sent,
         type + column.meaning(),
-        sent ? column.labels() : Map.of());
+        sent ? column.labels() : Map.of(),
+        column.defaultId());
   }
 }

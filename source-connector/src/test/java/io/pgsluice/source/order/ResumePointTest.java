@@ -3,24 +3,30 @@ package io.pgsluice.source.order;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Scope;
 import io.pgsluice.control.Sync;
 import io.pgsluice.control.TableStatus;
 import io.pgsluice.control.Timeline;
 import io.pgsluice.model.Column;
+import io.pgsluice.model.Digest;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
+import io.pgsluice.source.table.MadeUpTables;
 import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.Shape;
 import io.pgsluice.source.table.Window;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ResumePointTest {
@@ -44,10 +50,10 @@ class ResumePointTest {
                 "0/20",
                 "shapes",
 """
-H4sIAAAAAAACA3WQzW7DIBCE32XPVAqt0h9exfJhbdbpqvxYgKNGlt+9Q6IcKy5oZvlmlmEnL4smbZoTuZ3UkyNPhh\
-pPQbpS52+JDHXdpqAzrMQRDjU6MJZXaDChzzlsMVVyw/6c0TvqtuL++mYoZq+LSiH3Yg1dJEnhJohcOFQBeYtTd+0x\
-GvqRG1CnESm51zqDJCWCT7+gLtr7vRu6Sqlo33M/8KwV1vYo8V9wldTItbIhMgonTRdAI6CBJwm1r42NP49eIwhf5c\
-G71/h6RtuTIW6N8T+QB2sxPOUt+T48Hjh/FhnNqF4BAAA=\
+H4sIAAAAAAACA3WQS27DMAxE78K1CsRt+vMNegbDC9qmU6L6GBIVNAh8944SZFloI8xQb4YarrTIqlFNU6T+SrpQTw\
+s5Mp68NKXM3xIY6lYnrzOsyAEOGe0YSxs0mNDn5GuIhfrh+pjRG+qy4f784iikRVeVTP1T5+gkUTKbIHJlXwTkGqbm\
+dvvo6EcuQB1GpKRW6xUkyQF8+gV11dbvzdFZckH7lvuOZ5ZZ7V7iv+Ai0ai3XBEZhKPGE6ABUM+T+NLWxsYfSMbvcP\
+X2hfxjK+WFz3Kn30p9Pop0B0dsxvgtyEPXYXhKNS5teNxx/gBNBNKjbAEAAA==\
 """,
                 "tables",
                 """
@@ -104,7 +110,7 @@ G71/h6RtuTIW6N8T+QB2sxPOUt+T48Hjh/FhnNqF4BAAA=\
                         "x",
                         6,
                         List.of(7L),
-                        List.of(new Shape.Traits(23, -1, true, "m", Map.of("a", 8L))),
+                        List.of(new Shape.Traits(23, -1, true, "m", Map.of("a", 8L), 4)),
                         List.of(new Shape.Leaf(9, 10, List.of(11L), List.of()))))));
     assertThat(ResumePoint.fromOffset(point.toOffset())).isEqualTo(point);
   }
@@ -144,6 +150,56 @@ G71/h6RtuTIW6N8T+QB2sxPOUt+T48Hjh/FhnNqF4BAAA=\
                     List.of())
                 ::toOffset)
         .hasMessageContaining("Split the tables");
+  }
+
+  @Test
+  void outlinesTheShapesThatDoNotFit() {
+    Random random = new Random(1);
+    List<Shape> shapes =
+        IntStream.range(0, 400)
+            .mapToObj(
+                table ->
+                    MadeUpTables.selected(
+                            18,
+                            new CatalogMember(
+                                table,
+                                new TableName("public", "t" + table),
+                                1,
+                                "f",
+                                List.of(),
+                                true,
+                                true,
+                                Map.of(),
+                                List.of()),
+                            IntStream.rangeClosed(1, 100)
+                                .mapToObj(
+                                    number ->
+                                        new CatalogColumn(
+                                            number,
+                                            Digest.of("" + random.nextLong(), 40),
+                                            25,
+                                            -1,
+                                            "text",
+                                            25,
+                                            -1,
+                                            "text",
+                                            "",
+                                            "",
+                                            null,
+                                            List.of(),
+                                            Map.of(),
+                                            "",
+                                            0))
+                                .toArray(CatalogColumn[]::new))
+                        .shape())
+            .toList();
+    Map<String, Object> offset =
+        new ResumePoint("h", Timeline.first(1), "r", Lsn.ZERO, List.of(), shapes).toOffset();
+    List<Shape> stored = ResumePoint.fromOffset(offset).shapes();
+    assertThat(Json.write(offset)).hasSizeLessThan(1 << 20);
+    assertThat(stored.get(0)).isEqualTo(shapes.get(0));
+    assertThat(stored.get(399).outlines(shapes.get(399))).isTrue();
+    assertThat(stored.get(399).outlines(shapes.get(398))).isFalse();
   }
 
   @Test

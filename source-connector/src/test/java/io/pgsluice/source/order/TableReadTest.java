@@ -199,7 +199,7 @@ class TableReadTest {
 
   private static CatalogColumn column(int number, String name) {
     return new CatalogColumn(
-        number, name, 25, -1, "text", 25, -1, "text", "", "", null, List.of(), Map.of(), "");
+        number, name, 25, -1, "text", 25, -1, "text", "", "", null, List.of(), Map.of(), "", 0);
   }
 
   private final class Collector implements Output {
