@@ -8,6 +8,10 @@
   </parent>
   <artifactId>pgsluice-harness</artifactId>
   <description>The local stack, the demo and the end-to-end tests</description>
+  <properties>
+    <skipped.tags>slow</skipped.tags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.pgsluice</groupId>
@@ -102,6 +106,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <excludedGroups>${skipped.tags}</excludedGroups>
           <environmentVariables>
             <!-- The stack's JVMs live too briefly to repay an optimizing compiler. -->
             <JAVA_TOOL_OPTIONS>-XX:TieredStopAtLevel=1</JAVA_TOOL_OPTIONS>

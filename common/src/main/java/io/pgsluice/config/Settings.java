@@ -90,7 +90,7 @@ public final class Settings {
             key,
             known.stream().anyMatch(setting -> setting.name().equals(key))
                 ? "It applies to one table. Write table.<schema>.<table>." + key
-                : "There is no such setting."
+                : "This connector has no such setting."
                     + Spelling.suggestion(
                         key,
                         Stream.concat(

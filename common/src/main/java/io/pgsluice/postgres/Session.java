@@ -24,8 +24,8 @@ import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyOut;
 
 /**
- * A connection on which text forms are pinned, and whose failures are classified. For one thread,
- * but for {@link #abort}.
+ * A connection on which text forms are pinned, and whose failures are classified. Threads take
+ * turns, but for {@link #abort}.
  */
 public final class Session implements AutoCloseable {
   /** Maps the current row of a result. */
@@ -253,8 +253,11 @@ public final class Session implements AutoCloseable {
     return true;
   }
 
-  /** Commits the work, or closes the session, which rolls it back whatever state it is in. */
-  public <T> T transaction(Supplier<T> work) {
+  /**
+   * Commits the work, or closes the session, which rolls it back whatever state it is in. Other
+   * threads' statements wait, so that none becomes part of it.
+   */
+  public synchronized <T> T transaction(Supplier<T> work) {
     boolean committed = false;
     try {
       autoCommit(false);

@@ -11,19 +11,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Workers and brokers that stop, and connectors that are paused, stopped or doubled. */
 @Isolated
 class ConnectFaultsIT {
   private static final Worker WORKER = TestStack.STACK.kafka().worker();
 
-  @ParameterizedTest(name = "exactly-once source mode: {0}")
-  @ValueSource(booleans = {false, true})
-  void interleavedCommitsSurviveAKilledWorker(boolean exactlyOnce) {
+  @Test
+  void interleavedCommitsSurviveAKilledWorker() {
+    killBetweenInterleavedCommits(false);
+  }
+
+  @Test
+  @Tag("slow")
+  void theyDoInExactlyOnceSourceModeToo() {
+    killBetweenInterleavedCommits(true);
+  }
+
+  private static void killBetweenInterleavedCommits(boolean exactlyOnce) {
     try (Replication replication = TestStack.replication(Items.TABLES);
         Session first = replication.newSourceSession().get();
         Session second = replication.newSourceSession().get()) {
@@ -58,6 +66,7 @@ class ConnectFaultsIT {
   }
 
   @Test
+  @Tag("slow")
   void shortSenderTimeoutLosesNothingWhilePausedOrWhileTheProducerBlocks() {
     try (Replication replication = TestStack.replication(Items.TABLES)) {
       replication

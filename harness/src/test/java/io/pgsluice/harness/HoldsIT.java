@@ -156,7 +156,8 @@ class HoldsIT {
       awaitRows(replication, live.formatted("last"), "(5,one,7)", "(2,two,2)", "(3,,3)");
       awaitRows(replication, live.formatted("given"), "(5,held,7)", "(2,two,2)", "(3,held,3)");
       awaitRows(replication, live.formatted("grouped"), "(5,,)", "(2,two,2)", "(3,,)");
-      assertThatThrownBy(() -> ask(replication, "release_hold", "held = 'grouped'"))
+      assertThatThrownBy(
+              () -> replication.target().text("select pgsluice.release_hold('none')::text"))
           .hasMessageContaining("_sluice_ask");
 
       TestStack.stopSource(replication);
@@ -166,8 +167,7 @@ class HoldsIT {
       ask(
           replication,
           "release_hold",
-          "held = 'column' and source_table in ('released', 'appended', 'last', 'given',"
-              + " 'grouped')");
+          "source_table in ('released', 'appended', 'last', 'given'," + " 'grouped')");
       awaitRows(replication, "select source_table from " + HOLDS, "(by_hand)");
       String reason = replication.target().text("select reason from " + HOLDS);
       replication.target().execute(reason.substring(reason.indexOf("ALTER")));
@@ -366,6 +366,17 @@ class HoldsIT {
           "(1,2)");
       ask(replication, "discard_hold", "true");
       awaitRows(replication, "table " + HOLDS);
+    }
+  }
+
+  @Test
+  void viewOnADroppedColumnHoldsItsSuccessorsName() {
+    try (Replication replication = TestStack.loaded(TABLE.formatted("t"))) {
+      replication.target().execute("create view report as select v from t");
+      replication.source().execute("alter table t drop v; alter table t rename other to v");
+      awaitRows(replication, "select held, reason ~ 'view report' from " + HOLDS, "(name,t)");
+      ask(replication, "release_hold", "true");
+      replication.awaitEqual();
     }
   }
 

@@ -12,11 +12,13 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /**
  * Every way to read into every way to write, through a worker that is killed in the first reads and
  * again later.
  */
+@Isolated
 class ModePairsIT {
   private static final int ROWS = 2000;
   private static final List<String> POLLED =

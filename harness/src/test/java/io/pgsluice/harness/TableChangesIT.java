@@ -238,6 +238,21 @@ class TableChangesIT {
   }
 
   @Test
+  void swapInTwoStepsLeavesViewsWithTheName() {
+    try (Replication replication =
+        TestStack.loaded(
+            "create table t (id int primary key); insert into t values (1); create table t_new (id"
+                + " int primary key, n int); insert into t_new values (2, 2)")) {
+      replication
+          .target()
+          .execute("create view report as select id from t where not _sluice_deleted");
+      change(replication, false, "alter table t rename to t_old");
+      change(replication, false, "alter table t_new rename to t\ninsert into t_old values (3)");
+      awaitRows(replication, "table report", "(2)");
+    }
+  }
+
+  @Test
   void vacuumFullReadsNothingButARewriteOfTheSameColumnDoes() {
     try (Replication replication =
         TestStack.loaded(

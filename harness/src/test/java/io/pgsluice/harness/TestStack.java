@@ -89,8 +89,8 @@ final class TestStack {
   /** Waits until the table waits for a reason that holds the text, and returns that reason. */
   static String awaitReason(Replication replication, String table, String text) {
     String query =
-        "select reason from pgsluice._sluice_tables where source_table = ? and state = 'waiting'"
-            + " and strpos(reason, ?) > 0";
+        "select reason from pgsluice._sluice_tables where source_table = ? and state in ('waiting',"
+            + " 'gone') and strpos(reason, ?) > 0";
     replication.eventually(
         () -> assertThat(replication.target().texts(query, table, text)).isNotEmpty());
     return replication.target().text(query, table, text);

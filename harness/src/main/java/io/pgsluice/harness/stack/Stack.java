@@ -72,6 +72,13 @@ public final class Stack implements AutoCloseable {
     return server;
   }
 
+  /** Only the loss of the machine would show the difference. */
+  private static Postgres hasty(Postgres server) {
+    server.execute("postgres", "alter system set fsync = off");
+    server.execute("postgres", "select pg_reload_conf()");
+    return server;
+  }
+
   /** The folder of Postgres' programs. */
   public synchronized Path binaries() {
     try {
@@ -88,7 +95,7 @@ public final class Stack implements AutoCloseable {
         level ->
             PostgresBinaries.chosen().isEmpty() && ContainerPostgres.available()
                 ? ContainerPostgres.start(level, cleanups::push)
-                : newServer(level).address());
+                : hasty(newServer(level).address()));
   }
 
   @Override

@@ -54,7 +54,7 @@ class BrokenRulesTest {
             "Checkpoints",
             "unacknowledged.put(barrier, point);",
             "acknowledged = point;",
-            11_607),
+            12_737),
         new Breach(
             "and for its run to hold the slot after that",
             "Checkpoints",
@@ -90,7 +90,7 @@ class BrokenRulesTest {
             "Position",
             "barrier.runStart().before(runStart)",
             "false",
-            21_389),
+            9979),
         new Breach(
             "no chunk is sent below the applied position",
             "TrackedTable",
@@ -119,7 +119,7 @@ class BrokenRulesTest {
             "RangePlan",
             "|| !batch.passed(lastKey.join().watermark())",
             "",
-            1066),
+            1799),
         new Breach(
             "a chunk is patched with what it missed",
             "KeyedRead",
@@ -146,7 +146,7 @@ class BrokenRulesTest {
             "KeyedRead",
             "bookmark.queue().forEach(read.queue::add);",
             "",
-            31_897),
+            32_997),
         new Breach(
             "the queue is empty before a read ends",
             "KeyedRead",
@@ -163,7 +163,7 @@ class BrokenRulesTest {
             "CursorState",
             "&& Collections.disjoint(candidate.open(), survey.open())",
             "",
-            MIXED + 524),
+            MIXED + 527),
         new Breach(
             "an increment takes no row away", "Sync", "&& kind != Kind.INCREMENT", "", MIXED),
         new Breach(
@@ -183,13 +183,13 @@ class BrokenRulesTest {
             "Sequencer",
             "if (first.standby())",
             "if (false)",
-            MIXED),
+            MIXED + 161),
         new Breach(
             "an increment replaces no lost record",
             "Readiness",
             "&& read.sync().whole()",
             "",
-            MIXED + 319),
+            MIXED + 9250),
         new Breach(
             "a foreign epoch moves its markers",
             "ForeignEpochs",

@@ -94,8 +94,8 @@ final class Database {
   void step() {
     if (running.isEmpty() || (running.size() < 3 && fate.oneIn(3))) {
       // As in Postgres, no transaction has the id 0.
-nextXid += (int) nextXid == 0 ? 1 : 0;
-running.add(new Transaction(nextXid++, List.of(fate.pick(Table.ALL), fate.pick(Table.ALL))));
+      nextXid += (int) nextXid == 0 ? 1 : 0;
+      running.add(new Transaction(nextXid++, List.of(fate.pick(Table.ALL), fate.pick(Table.ALL))));
     }
     // The oldest lingers.
     Transaction transaction = fate.oneIn(3) ? fate.pick(running) : running.get(running.size() - 1);

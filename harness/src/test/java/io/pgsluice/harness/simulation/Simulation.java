@@ -158,7 +158,7 @@ public final class Simulation {
 
   /**
    * Does what a person would. Only destroyed data may call for that, or a zombie's offset that
-   * takes a cursor's table back to a sync that was given up.
+   * takes a table back to a read that was given up: a cursor's, or one after a pause.
    */
   private void remedy(int earlier) {
     List<Table> unsettled = audit.unsettled();
@@ -167,7 +167,11 @@ public final class Simulation {
             && (fate.injected().stream().anyMatch(Fault::destroys)
                 || (source.offsetStrayed()
                     && unsettled.stream()
-                        .allMatch(table -> setup.mode(table) == SyncSettings.Mode.INCREMENTAL))),
+                        .allMatch(
+                            table ->
+                                setup.mode(table) == SyncSettings.Mode.INCREMENTAL
+                                    || (table == Table.FIRST
+                                        && fate.injected().contains(Fault.PAUSE))))),
         () ->
             unsettled
                 + " wait, at "

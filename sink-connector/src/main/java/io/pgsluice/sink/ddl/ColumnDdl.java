@@ -82,11 +82,8 @@ final class ColumnDdl {
     }
   }
 
-  /**
-   * The view that keeps the column's type from changing. Postgres would say so only after all the
-   * work.
-   */
-  Optional<String> viewOn(ColumnChange change) {
+  /** A view that uses the column. */
+  Optional<String> viewOn(String column) {
     return session.first(
         """
         select ev_class::regclass::text from pg_depend join pg_rewrite r on classid = r.tableoid and objid = r.oid
@@ -95,7 +92,7 @@ final class ColumnDdl {
         """,
         row -> row.getString(1),
         table.sql(),
-        change.name);
+        column);
   }
 
   /** Gives up the column's name, which another one needs. */

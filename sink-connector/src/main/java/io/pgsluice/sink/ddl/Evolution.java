@@ -116,21 +116,7 @@ public final class Evolution {
    * may have changed.
    */
   private boolean alter(List<ColumnChange> changes, TableLock lock) {
-    changes.stream()
-        .filter(change -> change.held == null && change.retyped())
-        .forEach(
-            change ->
-                ddl.viewOn(change)
-                    .ifPresent(
-                        view ->
-                            refuse(
-                                change,
-                                true,
-                                new Obstacle(
-                                    "It is used by a view, "
-                                        + view
-                                        + ". Drop that, and make it again once the hold has"
-                                        + " ended."))));
+    changes.stream().filter(change -> change.held == null).forEach(this::heedViews);
     List<ColumnChange> allowed =
         changes.stream()
             .filter(change -> change.held == null && change.need != ColumnChange.Need.NOTHING)
@@ -161,6 +147,40 @@ public final class Evolution {
     renamed.forEach(change -> attempt(change, false, () -> ddl.rename(change, change.wanted)));
     allowed.forEach(change -> attempt(change, true, () -> make(change)));
     return !allowed.isEmpty();
+  }
+
+  /**
+   * Postgres would refuse a new type only after all the work, and would let a view follow a dropped
+   * column to its new name.
+   */
+  private void heedViews(ColumnChange change) {
+    boolean adding = change.need == ColumnChange.Need.ADDING;
+    if (change.retyped()) {
+      ddl.viewOn(change.name)
+          .ifPresent(
+              view ->
+                  refuse(
+                      change,
+                      true,
+                      new Obstacle(
+                          "It is used by a view, "
+                              + view
+                              + ". Drop that, and make it again once the hold has ended.")));
+    } else if (change.way == null
+        && (adding || change.misnamed())
+        && ddl.retired().contains(change.wanted)) {
+      ddl.viewOn(change.wanted)
+          .ifPresent(
+              view ->
+                  refuse(
+                      change,
+                      adding,
+                      new Obstacle(
+                          "A dropped column has its name, and view "
+                              + view
+                              + " would go on reading that. Release the hold, and make the view"
+                              + " again.")));
+    }
   }
 
   private void make(ColumnChange change) {

@@ -80,39 +80,59 @@ public record Tenancy(Session session, TableStates states, Policy policy, TableL
             other -> {
               TableName aside = spare(session, wanted, DROPPED);
               move(state, wanted, aside);
-              states.save(other.withTable(requireNonNull(other.live()).at(aside), other.holds()));
+              states.save(
+                  other.withTable(requireNonNull(other.live()).at(aside, null), other.holds()));
             });
+    Optional<TableState> namesake =
+        states.formerly(wanted).stream()
+            .filter(
+                other ->
+                    !other.source().equals(state.source())
+                        && !predecessor.equals(Optional.of(other))
+                        && !ExistingTable.exists(session, wanted)
+                        && dependedOn(requireNonNull(other.live()).table()))
+            .findAny();
+    if (namesake.isPresent()) {
+      return reclaim(settled, namesake.get(), wanted);
+    }
     return predecessor.isPresent() ? succeed(settled, predecessor.get(), wanted) : settled;
+  }
+
+  /** A swap can come as two renames, of which the first took the views and grants along. */
+  private TableState reclaim(TableState state, TableState namesake, TableName wanted) {
+    TableState.Live live = requireNonNull(namesake.live());
+    move(state, live.table(), wanted);
+    moveRows(wanted, live.table());
+    states.save(namesake.withTable(live.at(live.table(), null), namesake.holds()));
+    return state.withTable(live.at(wanted, null), state.holds());
+  }
+
+  private boolean dependedOn(TableName table) {
+    return session.test(
+        """
+        select relacl is not null or exists (select from pg_depend
+          where refobjid = c.oid and refclassid = 'pg_class'::regclass and classid = 'pg_rewrite'::regclass)
+        from pg_class c where oid = to_regclass(?)\
+        """,
+        Sql.name(table));
+  }
+
+  private void moveRows(TableName from, TableName created) {
+    Obstacle.attempt(
+        session,
+        () ->
+            session.execute(
+                "create table %2$s (like %1$s including all excluding generated excluding identity); with moved as (delete from %1$s returning *) insert into %2$s table moved"
+                    .formatted(Sql.name(from), Sql.name(created))));
   }
 
   /** Views and grants belong with the name, so a table that has any stays, and its rows leave. */
   private TableState vacate(TableState state, TableState.Live live) {
     TableName aside = spare(session, live.table(), DROPPED);
-    String table = Sql.name(live.table());
-    boolean stays =
-        session.test(
-            """
-            select relacl is not null or exists (select from pg_depend
-              where refobjid = c.oid and refclassid = 'pg_class'::regclass and classid = 'pg_rewrite'::regclass)
-            from pg_class c where oid = ?::regclass\
-            """,
-            table);
+    boolean stays = dependedOn(live.table());
     if (stays) {
       Evolution.requireAllowed(state, policy, "Another table has taken its name at the source");
-      Obstacle.attempt(
-          session,
-          () ->
-              session.execute(
-                  "create table "
-                      + Sql.name(aside)
-                      + " (like "
-                      + table
-                      + " including all excluding generated excluding identity); with moved as"
-                      + " (delete from "
-                      + table
-                      + " returning *) insert into "
-                      + Sql.name(aside)
-                      + " table moved"));
+      moveRows(live.table(), aside);
     } else {
       move(state, live.table(), aside);
     }
@@ -128,7 +148,7 @@ public record Tenancy(Session session, TableStates states, Policy policy, TableL
                         "",
                         name ->
                             states.find(new TableName(state.source().schema(), name)).isPresent())))
-            .withTable(live.at(aside), requireNonNull(ofTable.get(false)))
+            .withTable(live.at(aside, null), requireNonNull(ofTable.get(false)))
             .stopped(Notice.GONE));
     return state.withTable(stays ? live : null, requireNonNull(ofTable.get(true)));
   }
@@ -151,7 +171,7 @@ public record Tenancy(Session session, TableStates states, Policy policy, TableL
               .stopped(Objects.requireNonNullElse(predecessor.reason(), Notice.GONE)));
     }
     return state.withTable(
-        live.at(wanted),
+        live.at(wanted, live.table().equals(wanted) ? live.formerly() : live.table()),
         Stream.concat(
                 state.holds().stream(),
                 predecessor.holds().stream().filter(hold -> hold.kind() != Hold.Kind.TABLE))

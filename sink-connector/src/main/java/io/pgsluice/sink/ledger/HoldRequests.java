@@ -29,6 +29,8 @@ public record HoldRequests(Session session) {
           select * into listed from pgsluice._sluice_holds where id = lower(trim(wanted));
           if not found then
             raise 'There is no hold %. Take an id from pgsluice._sluice_holds', wanted;
+          elsif listed.held = 'grouped' then
+            return;
           elsif format('SELECT pgsluice.%s(%L);', call, listed.id) <> all (listed.ways_out) then
             raise '% does not end hold %. See its reason and ways_out in pgsluice._sluice_holds', call, wanted;
           end if;

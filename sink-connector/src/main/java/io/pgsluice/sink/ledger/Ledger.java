@@ -30,9 +30,10 @@ public final class Ledger {
         sink text, prefix text, source_schema text, source_table text, target_schema text, target_table text,
         state text not null, reason text, rows_read bigint, rows_estimated bigint, synced_at timestamptz,
 
-        needs_tending boolean not null, lineage text, detail text not null,
+        needs_tending boolean not null, lineage text, formerly text, detail text not null,
         primary key (sink, prefix, source_schema, source_table), unique (target_schema, target_table));
       create index on pgsluice._sluice_streams (lineage);
+      create index on pgsluice._sluice_streams (formerly) where formerly is not null;
       create table pgsluice._sluice_reports (
         sink text, prefix text, reporter text, message text not null, reported_at timestamptz not null,
         primary key (sink, prefix, reporter));

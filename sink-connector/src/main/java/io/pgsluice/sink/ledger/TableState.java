@@ -41,6 +41,7 @@ public record TableState(
    * @param lineage the id of the source table whose rows it has
    * @param placedAt the sequence at which its last read was put in place
    * @param patched whether that was of some partitions
+   * @param formerly its name before it last followed a rename
    */
   public record Live(
       TableName table,
@@ -52,7 +53,8 @@ public record TableState(
       List<String> retired,
       @Nullable String lineage,
       long placedAt,
-      boolean patched) {
+      boolean patched,
+      @Nullable TableName formerly) {
     public Live(
         TableName table,
         List<String> columns,
@@ -60,7 +62,7 @@ public record TableState(
         boolean appended,
         Sync sync,
         @Nullable Moving moving) {
-      this(table, columns, definition, appended, sync, moving, List.of(), null, 0, false);
+      this(table, columns, definition, appended, sync, moving, List.of(), null, 0, false, null);
     }
 
     public Live after(Sync later) {
@@ -74,17 +76,29 @@ public record TableState(
           retired,
           lineage,
           placedAt,
-          patched);
+          patched,
+          formerly);
     }
 
-    public Live at(TableName name) {
+    public Live at(TableName name, @Nullable TableName earlier) {
       return new Live(
-          name, columns, definition, appended, sync, moving, retired, lineage, placedAt, patched);
+          name,
+          columns,
+          definition,
+          appended,
+          sync,
+          moving,
+          retired,
+          lineage,
+          placedAt,
+          patched,
+          earlier);
     }
 
     public Live following(TableDefinition next, List<String> names, List<String> left) {
       return new Live(
-          table, names, next.id(), appended, sync, moving, left, lineage, placedAt, patched);
+          table, names, next.id(), appended, sync, moving, left, lineage, placedAt, patched,
+          formerly);
     }
 
     public Live placed(Sync read, @Nullable Lineage source, long sequence, boolean ofPartitions) {
@@ -98,7 +112,8 @@ public record TableState(
           retired,
           source == null ? null : source.id(),
           sequence,
-          ofPartitions);
+          ofPartitions,
+          formerly);
     }
   }
 
@@ -196,6 +211,9 @@ public record TableState(
   }
 
   String label() {
+    if (gone()) {
+      return "gone";
+    }
     if (delay != null || awaitsPlacement() || !takesChanges()) {
       return "waiting";
     }

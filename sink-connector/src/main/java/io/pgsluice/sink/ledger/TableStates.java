@@ -4,6 +4,7 @@ import io.pgsluice.model.Json;
 import io.pgsluice.model.Lineage;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -53,6 +54,12 @@ public record TableStates(Session session, String sink, String prefix) {
         SELECT + " and lineage = ?", TableStates::read, sink, prefix, lineage.id());
   }
 
+  /** Those whose tables had this name before a rename. */
+  public List<TableState> formerly(TableName target) {
+    return session.query(
+        SELECT + " and formerly = ?", TableStates::read, sink, prefix, Sql.name(target));
+  }
+
   public void forget(TableName source) {
     session.update(
         "delete from pgsluice._sluice_streams where (sink, prefix, source_schema, source_table) ="
@@ -94,11 +101,11 @@ public record TableStates(Session session, String sink, String prefix) {
     session.update(
         """
         insert into pgsluice._sluice_streams values (?, ?, ?, ?, ?, ?, ?, ?, ?::int8, ?::int8,
-          to_timestamp(?::int8 / 1000.0), ?, ?, ?)
+          to_timestamp(?::int8 / 1000.0), ?, ?, ?, ?)
         on conflict (sink, prefix, source_schema, source_table) do update
-        set (target_schema, target_table, state, reason, rows_read, rows_estimated, synced_at, needs_tending, lineage, detail) =
+        set (target_schema, target_table, state, reason, rows_read, rows_estimated, synced_at, needs_tending, lineage, formerly, detail) =
           (excluded.target_schema, excluded.target_table, excluded.state, excluded.reason, excluded.rows_read,
-           excluded.rows_estimated, excluded.synced_at, excluded.needs_tending, excluded.lineage, excluded.detail)\
+           excluded.rows_estimated, excluded.synced_at, excluded.needs_tending, excluded.lineage, excluded.formerly, excluded.detail)\
         """,
         sink,
         prefix,
@@ -121,6 +128,10 @@ public record TableStates(Session session, String sink, String prefix) {
             : null,
         state.needsTending(),
         state.live() == null ? null : state.live().lineage(),
+        Optional.ofNullable(state.live())
+            .map(TableState.Live::formerly)
+            .map(Sql::name)
+            .orElse(null),
         Json.write(state));
   }
 
