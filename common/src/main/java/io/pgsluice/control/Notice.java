@@ -1,6 +1,5 @@
 package io.pgsluice.control;
 
-import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ public record Notice(
     this(table, topic, status, reason, null);
   }
 
-  public Notice with(TableDefinition next) {
-    return new Notice(table, topic, status, reason, next.id());
+  public Notice with(@Nullable String next) {
+    return new Notice(table, topic, status, reason, next);
   }
 }

@@ -94,7 +94,7 @@ class BrokenRulesTest {
         new Breach(
             "no chunk is sent below the applied position",
             "TrackedTable",
-            "&& !position.before(readableFrom);",
+            "&& reading.caughtUp(position);",
             ";"),
         new Breach(
             "a read's ranges cover every key",

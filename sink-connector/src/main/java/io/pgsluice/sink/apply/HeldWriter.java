@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * table.
  */
 final class HeldWriter implements TableWriter {
-  private static final int SLICE_ENTRIES = 10_000;
-
-  private record Pending(Entry entry, long sequence) {}
 
   private record Side(Hold hold, Hold.Cells cells, TargetTable table, TableWriter writer) {}
 
@@ -37,8 +34,7 @@ final class HeldWriter implements TableWriter {
   private final TargetTable visible;
   private final TableWriter live;
   private final List<Side> sides = new ArrayList<>();
-  private final List<Pending> slice = new ArrayList<>();
-  private final Pins pins = new Pins();
+  private final Slice slice = new Slice();
 
   HeldWriter(
       Session session,
@@ -67,8 +63,8 @@ final class HeldWriter implements TableWriter {
 
   @Override
   public void write(Entry entry, long sequence) {
-    slice.add(new Pending(entry, sequence));
-    if (!pins.add(entry) || slice.size() >= SLICE_ENTRIES) {
+
+    if (!slice.add(entry, sequence)) {
       flush();
     }
   }
@@ -76,7 +72,7 @@ final class HeldWriter implements TableWriter {
   @Override
   public void flush() {
     List<Predicate<@Nullable String>> held = sides.stream().map(this::heldValues).toList();
-    for (Pending pending : slice) {
+    for (Slice.Pending pending : slice.entries()) {
       Change change = pending.entry().change();
       Change shown = change;
       for (int i = 0; i < sides.size(); i++) {
@@ -95,7 +91,6 @@ final class HeldWriter implements TableWriter {
     live.flush();
     sides.forEach(side -> side.writer().flush());
     slice.clear();
-    pins.clear();
   }
 
   private Predicate<@Nullable String> heldValues(Side side) {
@@ -103,7 +98,7 @@ final class HeldWriter implements TableWriter {
       return value -> true;
     }
     String[] values =
-        slice.stream()
+        slice.entries().stream()
             .flatMap(pending -> Stream.ofNullable(pending.entry().change().after()))
             .map(row -> row.cell(side.hold().position()))
             .filter(Objects::nonNull)

@@ -5,21 +5,15 @@ import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.stage.Entry;
 import io.pgsluice.sink.stage.Segment;
 import io.pgsluice.wire.Stamp;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Supplier;
 
 /** Writes what the target accepts, and sends each change that it rejects to the dead letters. */
 final class SiftingWriter implements TableWriter {
-  private static final int SLICE_ENTRIES = 20_000;
-
-  private record Pending(Entry entry, long sequence) {}
 
   private final Session session;
   private final Supplier<TableWriter> writers;
   private final DeadLetters deadLetters;
-  private final List<Pending> slice = new ArrayList<>();
-  private final Pins pins = new Pins();
+  private final Slice slice = new Slice();
 
   SiftingWriter(Session session, Supplier<TableWriter> writers, DeadLetters deadLetters) {
     this.session = session;
@@ -29,31 +23,31 @@ final class SiftingWriter implements TableWriter {
 
   @Override
   public void write(Entry entry, long sequence) {
-    slice.add(new Pending(entry, sequence));
-    if (!pins.add(entry) || slice.size() >= SLICE_ENTRIES) {
+
+    if (!slice.add(entry, sequence)) {
       flush();
     }
   }
 
   @Override
   public void flush() {
-    if (!slice.isEmpty()) {
-      new Sieve(session, this::writeRange, this::reject).sift(0, slice.size());
+    if (!slice.entries().isEmpty()) {
+      new Sieve(session, this::writeRange, this::reject).sift(0, slice.entries().size());
       slice.clear();
-      pins.clear();
     }
   }
 
   private void writeRange(long from, long to) {
     TableWriter writer = writers.get();
     slice
+        .entries()
         .subList((int) from, (int) to)
         .forEach(pending -> writer.write(pending.entry(), pending.sequence()));
     writer.flush();
   }
 
   private void reject(long number, RuntimeException cause) {
-    Entry entry = slice.get((int) number).entry();
+    Entry entry = slice.entries().get((int) number).entry();
     if (entry.op() == Op.TRUNCATE) {
       // It is no one row, and every later change rests on it.
       throw cause;

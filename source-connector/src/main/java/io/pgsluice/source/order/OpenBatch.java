@@ -105,7 +105,14 @@ final class OpenBatch {
   }
 
   void notice(Notice notice) {
-    notices.put(notice.table(), notice);
+    // A later notice must not take the place of a new definition, which is told only once.
+    notices.merge(
+        notice.table(),
+        notice,
+        (earlier, later) ->
+            later.status() == TableStatus.INTERRUPTED || later.definition() != null
+                ? later
+                : later.with(earlier.definition()));
     // A sink takes notices before steps, and must not revive a read that the notice ends.
     if (notice.status() == TableStatus.INTERRUPTED) {
       steps.remove(notice.table());

@@ -91,7 +91,8 @@ public final class Sequencer {
             stored ->
                 tables.put(
                     stored.table(),
-                    new TrackedTable(stored, requireNonNull(shapes.get(stored.table())), reads)));
+                    new TrackedTable(
+                        stored, requireNonNull(shapes.get(stored.table())), reads, true)));
     closeBatch();
     seen(first, !firstEver);
   }

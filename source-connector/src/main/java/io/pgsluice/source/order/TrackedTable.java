@@ -29,26 +29,14 @@ final class TrackedTable {
   private static final String QUEUED = "It is queued to be read again.";
   private static final Logger LOG = LoggerFactory.getLogger(TrackedTable.class);
 
-  /** After a failed sync, unless the schedule comes round sooner. */
-  private static final long RETRY_MILLIS = 60_000;
-
-  private static final long QUICK_RETRY_MILLIS = 5_000;
-
   private final Reads reads;
   private final TableName name;
   private final String topic;
   private final ShapeTrack shapes;
-  private @Nullable Scope stale;
-  private boolean readsStale;
-  private boolean swept;
-
-  /** Whether a consumer may have rows of it. */
-  private boolean sent = true;
-
+  private final ReadTrack reading;
   private int generation;
   private TableStatus status;
-  private TableProgress.@Nullable Bookmark bookmark;
-  private TableProgress.@Nullable Synced synced;
+
   private @Nullable Restriction restriction;
   private boolean unannounced;
 
@@ -59,45 +47,38 @@ final class TrackedTable {
   private boolean dropsChanges;
 
   private @Nullable SourceTable table;
-  private @Nullable TableRead read;
-  private @Nullable Lsn readableFrom;
   private @Nullable Notice notice;
-  private long retryMillis;
-  private long nextSyncMillis = Schedule.NEVER;
 
-  TrackedTable(TableProgress stored, Shape shape, Reads reads) {
+  TrackedTable(TableProgress stored, Shape shape, Reads reads, boolean sent) {
     this.reads = reads;
     name = stored.table();
     topic = stored.topic();
     shapes = new ShapeTrack(shape, reads.config());
-    stale = stored.stale();
+    reading = new ReadTrack(stored, reads, sent);
     generation = stored.generation();
     status = stored.status();
-    bookmark = stored.read();
-    synced = stored.synced();
+
     restriction = stored.restriction();
     dropsChanges = Boolean.TRUE.equals(stored.paused());
     unannounced = Boolean.TRUE.equals(stored.unannounced());
   }
 
   static TrackedTable unread(SourceTable table, Reads reads, boolean sent, boolean renamed) {
-    TrackedTable tracked =
-        new TrackedTable(
-            new TableProgress(
-                table.name(),
-                table.definition().topic(),
-                table.selection().generation(),
-                TableStatus.UNREAD,
-                null,
-                null,
-                null,
-                null,
-                table.selection().generation() == 0 && !renamed,
-                null),
-            table.shape(),
-            reads);
-    tracked.sent = sent;
-    return tracked;
+    return new TrackedTable(
+        new TableProgress(
+            table.name(),
+            table.definition().topic(),
+            table.selection().generation(),
+            TableStatus.UNREAD,
+            null,
+            null,
+            null,
+            null,
+            table.selection().generation() == 0 && !renamed,
+            null),
+        table.shape(),
+        reads,
+        sent);
   }
 
   /** Takes in what a look found. */
@@ -116,29 +97,24 @@ final class TrackedTable {
         shapes.restart(now.shape());
         needsRead(true, problem);
       } else {
-        dropRead();
+        reading.drop();
         notice = new Notice(name, topic, TableStatus.FAILED, problem);
       }
     }
-    if (readableFrom == null) {
-      readableFrom = look.position();
-    }
+    reading.lookedAt(look.position());
   }
 
   private void judge(SourceTable now, @Nullable SourceTable earlier, Look look) {
     boolean mended = earlier != null && earlier.problem() != null;
     ShapeTrack.Verdict verdict = shapes.seen(now, look, finishes());
-    if (verdict.stale() != null) {
-      stale = verdict.stale().or(stale);
+    Optional.ofNullable(verdict.stale()).ifPresent(reading::addStale);
+    if (shapes.redefines() || shapes.cause().isPresent()) {
+      reading.drop();
     }
-    if (shapes.redefines()
-        || shapes.cause().isPresent()
-        || (readsStale && verdict.stale() != null)) {
-      dropRead();
-    }
+    Scope stale = reading.stale();
     if (unannounced && !paused()) {
       shapes.restart(now.shape());
-      stale = null;
+      reading.forgetStale();
       status = TableStatus.LOADED;
       notice = null;
     } else if (verdict.cause() != null || (mended && now.followsLog())) {
@@ -150,24 +126,23 @@ final class TrackedTable {
     } else if (generation != now.selection().generation()) {
       needsRead(status == TableStatus.INTERRUPTED, QUEUED);
     } else if (earlier == null || mended) {
-      if (bookmark == null && status != TableStatus.LOADED) {
+      if (!reading.resumable() && status != TableStatus.LOADED) {
         needsRead(status == TableStatus.INTERRUPTED, "It is queued to be read.");
-      } else if (bookmark != null && !paused()) {
-        read = reads.resume(now, synced, bookmark);
-        bookmark = null;
+      } else if (reading.resumable() && !paused()) {
+        reading.resume(now);
       }
       remind();
     }
 
     generation = now.selection().generation();
-    planNextSync();
+    reading.planNextSync(now);
   }
 
   /** Loud: a sink may have missed the table's read, or be waiting for one that a dead run began. */
   void remind() {
     if (notice == null
-        && read == null
-        && retryMillis == 0
+        && !reading.running()
+        && !reading.retrying()
         && shapes.cause().isEmpty()
         && table != null
         && table.problem() == null
@@ -179,7 +154,7 @@ final class TrackedTable {
 
   void gone(Look look) {
     table = null;
-    dropRead();
+    reading.drop();
     if (shapes.gone(look, finishes()).cause() != null) {
       needsRead(true, Notice.GONE);
     }
@@ -191,7 +166,7 @@ final class TrackedTable {
 
   /** Whether it has yet to tell a sink, once in a run, which rows no partition holds. */
   boolean needsSweep() {
-    return !swept
+    return !reading.swept()
         && status == TableStatus.LOADED
         && !unannounced
         && table != null
@@ -202,8 +177,7 @@ final class TrackedTable {
   }
 
   void sweep(OpenBatch batch) {
-    swept = true;
-    reads.sweep(requireNonNull(table), batch);
+    reading.sweep(requireNonNull(table), batch);
   }
 
   ShapeTrack shapes() {
@@ -226,12 +200,12 @@ final class TrackedTable {
           table == null
               ? Notice.GONE
               : cause.get().equals(Notice.GONE) ? QUEUED : cause.get() + " " + QUEUED);
-      readableFrom = until;
+      reading.lookedAt(until);
     } else if (redefined && status != TableStatus.INTERRUPTED) {
       status = resent ? TableStatus.UNREAD : status;
       TableDefinition definition = requireNonNull(table).definition();
       batch.define(definition);
-      notice = notice(status, QUEUED).with(definition);
+      notice = notice(status, QUEUED).with(definition.id());
     }
   }
 
@@ -243,9 +217,9 @@ final class TrackedTable {
     }
     boolean known =
         status == TableStatus.INTERRUPTED
-            && read == null
-            && bookmark == null
-            && (dropsChanges || readableFrom == null || position.before(readableFrom));
+            && !reading.running()
+            && !reading.resumable()
+            && (dropsChanges || !reading.caughtUp(position));
     if (!known) {
       needsRead(true, reason);
       LOG.warn("Table {} waits. {}", name, requireNonNull(notice).reason());
@@ -263,10 +237,7 @@ final class TrackedTable {
       shapes.cutShort();
       return false;
     }
-    if (read != null) {
-      read.observe(change);
-    }
-    sent = true;
+    reading.observe(change);
     return true;
   }
 
@@ -275,8 +246,7 @@ final class TrackedTable {
     return dueMillis() <= reads.nowMillis()
         && !dropsChanges
         && !awaitsTransition()
-        && readableFrom != null
-        && !position.before(readableFrom);
+        && reading.caughtUp(position);
   }
 
   /**
@@ -286,7 +256,7 @@ final class TrackedTable {
   private boolean awaitsTransition() {
     return shapes.redefines()
         || shapes.cause().isPresent()
-        || (read == null && stale != null && shapes.transition().isPresent());
+        || (!reading.running() && reading.stale() != null && shapes.transition().isPresent());
   }
 
   /** When it next has a read to work on, as far as is known. */
@@ -294,48 +264,28 @@ final class TrackedTable {
     if (table == null || table.problem() != null || paused()) {
       return Schedule.NEVER;
     }
-    return Math.max(
-        retryMillis,
-        read != null || status != TableStatus.LOADED || stale != null ? 0 : nextSyncMillis);
+    return reading.dueMillis(status == TableStatus.LOADED);
   }
 
   TableRead read() {
-    if (read == null) {
-      if (status != TableStatus.LOADED) {
-        LOG.info("Reading {}", name);
-      }
-      SourceTable known = requireNonNull(table);
-      readsStale = status == TableStatus.LOADED && stale != null;
-      read =
-          readsStale
-              ? reads.start(known, requireNonNull(stale))
-              : bookmark == null
-                  ? reads.start(known, status == TableStatus.LOADED ? synced : null, sent)
-                  : reads.resume(known, synced, bookmark);
-      sent = true;
-      swept = true;
-      bookmark = null;
-      retryMillis = 0;
+    if (!reading.running() && status != TableStatus.LOADED) {
+      LOG.info("Reading {}", name);
     }
-    return read;
+    return reading.current(requireNonNull(table), status == TableStatus.LOADED);
   }
 
   void loaded() {
     if (status != TableStatus.LOADED) {
       LOG.info("Read {}", name);
     }
-    stale = readsStale ? null : stale;
-    synced = read instanceof SyncRead sync ? sync.outcome() : null;
-    dropRead();
+    reading.completed(requireNonNull(table));
     status = TableStatus.LOADED;
-    planNextSync();
   }
 
   /** The read starts over after the next look. */
   void aborted(ReadAborted cause) {
     LOG.warn("The read of {} starts again: {}", name, cause.getMessage());
-    dropRead();
-    readableFrom = null;
+    reading.startOver();
   }
 
   /**
@@ -348,18 +298,10 @@ final class TrackedTable {
       throw cause;
     }
     LOG.warn("Table {} waits. {}", name, cause.reason());
-    TableProgress.Bookmark reached =
-        cause.retriable() && read != null ? read.bookmark().orElse(null) : null;
-    dropRead();
-    bookmark = reached;
+    reading.failed(failing, cause.retriable());
     notice =
         new Notice(
             name, topic, TableStatus.FAILED, cause.reason() + ". The read will be tried again.");
-    long now = reads.nowMillis();
-    retryMillis =
-        Math.min(
-            now + (cause.retriable() ? QUICK_RETRY_MILLIS : RETRY_MILLIS),
-            failing.followsLog() ? Schedule.NEVER : reads.schedule(failing).dueAfter(now));
   }
 
   /**
@@ -402,32 +344,25 @@ final class TrackedTable {
         topic,
         generation,
         status,
-        read == null ? bookmark : read.bookmark().orElse(null),
-        synced,
+        reading.bookmark(),
+        reading.synced(),
         restriction,
         dropsChanges ? true : null,
         unannounced ? true : null,
-        stale);
+        reading.stale());
   }
 
   private boolean paused() {
     return table != null && table.selection().paused();
   }
 
-  private void planNextSync() {
-    nextSyncMillis =
-        synced == null || table == null
-            ? Schedule.NEVER
-            : reads.schedule(table).dueAfter(synced.slotMillis());
-  }
-
   private void needsRead(boolean interrupted, String reason) {
-    dropRead();
+    reading.startOver();
+    if (interrupted) {
+      reading.forgetStale();
+    }
     unannounced &= status != TableStatus.LOADED;
     status = interrupted ? TableStatus.INTERRUPTED : TableStatus.UNREAD;
-    stale = interrupted ? null : stale;
-    readableFrom = null;
-    retryMillis = 0;
     notice = notice(status, reason);
   }
 
@@ -438,14 +373,5 @@ final class TrackedTable {
     return told == TableStatus.INTERRUPTED
         ? new Notice(name, topic, told, "It is paused at the source, and is read again afterwards.")
         : new Notice(name, topic, TableStatus.PAUSED, "It is paused at the source.");
-  }
-
-  private void dropRead() {
-    readsStale = false;
-    bookmark = null;
-    if (read != null) {
-      read.cancel();
-      read = null;
-    }
   }
 }
