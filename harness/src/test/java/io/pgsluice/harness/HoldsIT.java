@@ -381,6 +381,31 @@ class HoldsIT {
   }
 
   @Test
+  void onlyBlockHoldsATablesNewName() {
+    List<String> policies = List.of("allow_all", "allow_columns", "ignore_new", "block");
+    try (Replication replication = TestStack.replication(forEach(policies, TABLE))) {
+      policies.forEach(
+          policy -> replication.setSink("table." + policy + "*.schema.policy=" + policy));
+      replication.start();
+      replication.awaitEqual();
+      replication
+          .source()
+          .execute(
+              forEach(
+                  policies, "delete from %1$s where id = 2; alter table %1$s rename to %1$s_next"));
+      awaitRows(replication, "select source_table, held from " + HOLDS, "(block_next,table)");
+      ask(replication, "release_hold", "true");
+      policies.forEach(
+          policy ->
+              awaitRows(
+                  replication,
+                  "select id, _sluice_deleted from " + policy + "_next",
+                  "(1,f)",
+                  "(2,t)"));
+    }
+  }
+
+  @Test
   void otherSourcesTopicsFollowThePolicy() {
     try (Replication replication = TestStack.replication("select")) {
       String topic = replication.name() + ".clicks";
