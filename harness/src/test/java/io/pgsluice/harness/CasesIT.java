@@ -11,7 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -33,23 +35,28 @@ class CasesIT {
 
   @ParameterizedTest
   @MethodSource("cases")
-  void targetEndsExactInBothFormats(String file) {
+  void targetEndsExactWithRowRecords(String file) {
+    check(file, TestStack::replication);
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  @Tag("slow")
+  void targetEndsExactWithPackedRecords(String file) {
+    check(file, TestStack::packed);
+  }
+
+  private static void check(String file, Function<String, Replication> pipeline) {
     String[] parts = Disk.read(FOLDER.resolve(file)).split("\n-- changes\n", 2);
     assumeTrue(!parts[0].contains("x-icu") || hasIcu(), "This Postgres was built without ICU");
-    try (Replication rows = TestStack.replication(parts[0]);
-        Replication packed = TestStack.packed(parts[0])) {
-      List<Replication> both = List.of(rows, packed);
-      for (Replication replication : both) {
-        replication
-            .sourceConfig()
-            .putAll(Map.of("tables", "*.*", "keyless.tables", "set_full", "chunk.rows", "500"));
-        replication.start();
-      }
-      both.forEach(Replication::awaitEqual);
-
-      both.forEach(replication -> TestStack.STACK.source().execute(replication.name(), parts[1]));
-
-      both.forEach(Replication::awaitEqual);
+    try (Replication replication = pipeline.apply(parts[0])) {
+      replication
+          .sourceConfig()
+          .putAll(Map.of("tables", "*.*", "keyless.tables", "set_full", "chunk.rows", "500"));
+      replication.start();
+      replication.awaitEqual();
+      TestStack.STACK.source().execute(replication.name(), parts[1]);
+      replication.awaitEqual();
     }
   }
 }

@@ -13,6 +13,7 @@ import io.pgsluice.postgres.SessionGroup;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -47,6 +48,7 @@ class ConnectionFaultsIT {
   }
 
   @Test
+  @Tag("slow")
   void statementThatIsAtWorkOutlastsTheNetworkTimeout() {
     try (Replication replication = TestStack.replication(Items.TABLES)) {
       replication.sinkConfig().put("network.timeout", "1s");

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.model.Json;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Isolated
 class PackedIT {
   @Test
+  @Tag("slow")
   void valueOf50MiBPassesABrokerWithDefaultLimits() {
     String value =
         "(select string_agg(md5(random()::text), '') from generate_series(1, 50 * 32768))";

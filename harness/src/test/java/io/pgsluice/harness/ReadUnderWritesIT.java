@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -68,6 +69,7 @@ class ReadUnderWritesIT {
   }
 
   @Test
+  @Tag("slow")
   void readResumesAfterTheWorkerIsKilled() {
     try (Replication replication = replication()) {
       replication.sourceConfig().put("max.connections", "1");

@@ -7,6 +7,7 @@ import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.model.Json;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -123,6 +124,7 @@ class RecordsIT {
 
   /** Bounded: the stack's worker has a heap of 512 MiB. */
   @Test
+  @Tag("slow")
   void backlogOfWideRowsThatCompressWellFitsTheHeap() {
     try (Replication replication =
         TestStack.replication(

@@ -9,6 +9,7 @@ import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.postgres.Session;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +76,7 @@ class ServerFaultsIT {
   }
 
   @Test
+  @Tag("slow")
   void restoredOrReplacedSourceIsLoudAndAResetConverges() {
     try (OwnServers servers = OwnServers.loaded(Items.TABLES)) {
       Replication replication = servers.replication();
@@ -129,6 +131,7 @@ class ServerFaultsIT {
   }
 
   @Test
+  @Tag("slow")
   void retainedWalIsReportedPastASizeAndNearTheCap() {
     try (OwnServers servers = OwnServers.start(Items.TABLES);
         Session holder = servers.replication().newSourceSession().get()) {
