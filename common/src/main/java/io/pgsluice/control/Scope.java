@@ -66,6 +66,11 @@ public record Scope(List<List<Bound>> terms, boolean outside) {
     return new Scope(List.copyOf(joined), outside);
   }
 
+  /** Whether a sink can judge the bounds of each of its partitions. */
+  public boolean bounded() {
+    return !terms.contains(List.<Bound>of());
+  }
+
   public List<Integer> columns() {
     return terms.stream().flatMap(List::stream).map(Bound::column).distinct().toList();
   }

@@ -1,5 +1,7 @@
 package io.pgsluice.control;
 
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,9 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param startedMillis it holds all that was committed before then
  * @param sinceMillis for an increment, the start of the sync that it adds to
  * @param scope for a read of some partitions, the rows that it replaces
+ * @param partitions the OIDs of those that the source knows the table to have
  */
 public record Sync(
-    Kind kind, String id, long startedMillis, long sinceMillis, @Nullable Scope scope) {
+    Kind kind,
+    String id,
+    long startedMillis,
+    long sinceMillis,
+    @Nullable Scope scope,
+    @Nullable List<Long> partitions) {
   /** Which rows a read holds, and what follows it. */
   public enum Kind {
     /** Every row, and then the log. */
@@ -30,11 +38,17 @@ public record Sync(
   public static final Sync CHANGES_ONLY = new Sync(Kind.CHANGES_ONLY, "", 0, 0);
 
   public Sync(Kind kind, String id, long startedMillis, long sinceMillis) {
-    this(kind, id, startedMillis, sinceMillis, null);
+    this(kind, id, startedMillis, sinceMillis, null, null);
   }
 
-  public static Sync of(Scope scope) {
-    return new Sync(Kind.CDC, "", 0, 0, scope);
+  public static Sync of(@Nullable Scope scope, List<Long> partitions) {
+    return new Sync(Kind.CDC, "", 0, 0, scope, partitions.isEmpty() ? null : partitions);
+  }
+
+  /** Whether the earlier one read a partition that this one does not know of. */
+  public boolean forgets(Sync earlier) {
+    return earlier.partitions != null
+        && (partitions == null || !Set.copyOf(partitions).containsAll(earlier.partitions));
   }
 
   /** Whether a row that it lacks is gone at the source. */
@@ -60,6 +74,7 @@ public record Sync(
             scope == null ? id : earlier.id,
             Math.max(startedMillis, earlier.startedMillis),
             earlier.sinceMillis,
-            scope == null || earlier.scope == null ? null : scope.or(earlier.scope));
+            scope == null || earlier.scope == null ? null : scope.or(earlier.scope),
+            partitions);
   }
 }

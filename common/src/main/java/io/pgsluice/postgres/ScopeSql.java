@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A scope as a condition, given each attribute number's column and type in SQL. */
 public record ScopeSql(IntFunction<String> column, IntFunction<String> type) {
   public String of(@Nullable Scope scope) {
-    return scope == null
+    return scope == null || (scope.outside() && scope.terms().isEmpty())
         ? "true"
         : scope.terms().stream()
             .map(term -> term.stream().map(this::of).collect(joining(" and ", "(", ")")))

@@ -123,7 +123,8 @@ class FormatTest {
                                 List.of(
                                     List.of(
                                         new Scope.Bound(1, "1", "2", true, List.of("3"), true))),
-                                false)),
+                                false),
+                            null),
                         "d1",
                         new BatchId("r1", 3),
                         -1,

@@ -225,6 +225,18 @@ class HoldsIT {
   }
 
   @Test
+  void valueIsNeverRoundedToATypeThatWasGivenByHand() {
+    try (Replication replication =
+        TestStack.loaded("create table t (id int primary key, n numeric(9,3))")) {
+      replication.target().execute("alter table t alter n type numeric(9,1)");
+      replication.source().execute("insert into t values (1, 1.5), (2, 1.125)");
+      awaitRows(replication, "select id, n from t", "(1,1.5)", "(2,)");
+      ask(replication, "release_hold", "true");
+      replication.awaitEqual();
+    }
+  }
+
+  @Test
   void lockViewAndColumnLimitAreHoldsThatEndWithTheirCause() {
     List<String> tables = List.of("locked", "viewed", "wide");
     try (Replication replication = TestStack.loaded(forEach(tables, TABLE));

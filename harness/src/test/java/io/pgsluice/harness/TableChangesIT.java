@@ -298,12 +298,14 @@ class TableChangesIT {
     }
   }
 
-  @Test
-  void partitionThatCameAndWentUnknownToTheOffsetLeavesNoRows() {
+  @ParameterizedTest(name = "default partition: {0}")
+  @ValueSource(booleans = {false, true})
+  void partitionThatCameAndWentUnknownToTheOffsetIsSweptOrReported(boolean unbounded) {
     try (Replication replication =
         TestStack.loaded(
             "create table t (id int primary key) partition by list (id); create table t1 partition"
-                + " of t for values in (1); insert into t values (1)")) {
+                + " of t for values in (1); insert into t values (1);"
+                + (unbounded ? "create table rest partition of t default" : ""))) {
       TestStack.awaitStored(replication);
       TestStack.stopSource(replication);
       Map<String, Object> earlier =
@@ -322,7 +324,34 @@ class TableChangesIT {
           .alterOffset(replication.sourceName(), Map.of("prefix", replication.name()), earlier);
       replication.source().execute("drop table t2");
       TestStack.connect().resume(replication.sourceName());
+      if (unbounded) {
+        TestStack.awaitReport(replication, "rows of a partition");
+      } else {
+        replication.awaitEqual();
+      }
+    }
+  }
+
+  @Test
+  void tableThatWasUnloggedForAWhileIsReadAgain() {
+    try (Replication replication =
+        TestStack.replication(
+            """
+            create table t (id int primary key, v text); create table narrow (id int primary key);
+            create table vacuumed (like t including all); insert into vacuumed values (1);
+            create publication everything for all tables
+            """)) {
+      replication.setSource("publication=everything");
+      replication.start();
       replication.awaitEqual();
+      String unlogged =
+          "alter table %1$s set unlogged; insert into %1$s values (1); alter table %1$s set"
+              + " logged\n";
+      change(
+          replication,
+          true,
+          unlogged.formatted("t") + unlogged.formatted("narrow") + "vacuum full vacuumed");
+      assertThat(records(replication, "vacuumed", "r")).hasSize(1);
     }
   }
 }

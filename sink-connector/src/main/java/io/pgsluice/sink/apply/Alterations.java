@@ -2,6 +2,7 @@ package io.pgsluice.sink.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.model.Ids;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.config.SinkConfig;
@@ -52,9 +53,7 @@ public record Alterations(
         : followed.stopped("Its definition changed at the source, which reads it again.");
   }
 
-  /**
-   * Holds the columns that were given another type by hand, after the table has refused a value.
-   */
+  /** Holds the columns that were given another type by hand, which may refuse or round a value. */
   public TableState holdMisfits(TableState state, long sequence) {
     return state.current()
         ? evolve(state, unchanged(state), Occasion.MISFIT, false, sequence)
@@ -88,7 +87,7 @@ public record Alterations(
     TableDefinition definition = definitions.apply(loading.definition());
     Hold kept =
         new Hold(
-            Hold.newId(),
+            Ids.random(),
             Hold.Kind.LEFTOVER,
             -1,
             "",
@@ -125,9 +124,7 @@ public record Alterations(
                   .run(occasion, new TableLock(session, patient), sequence));
     } catch (Obstacle e) {
       // A copy of the table would have neither the held values nor the read's rows.
-      if (state.loading() != null
-          || state.holds().stream()
-              .anyMatch(hold -> hold.cells() != null && hold.position() >= 0)) {
+      if (state.loading() != null || state.holds().stream().anyMatch(Hold::hasValues)) {
         throw new Diverged(state.source(), e.reason());
       }
       return state

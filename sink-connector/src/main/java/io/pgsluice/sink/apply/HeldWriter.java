@@ -1,5 +1,7 @@
 package io.pgsluice.sink.apply;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Row;
 import io.pgsluice.postgres.Session;
@@ -44,8 +46,8 @@ final class HeldWriter implements TableWriter {
     this.session = session;
     Map<String, String> ownTypes = new HashMap<>();
     for (Hold hold : holds) {
-      Hold.Cells cells = hold.cells();
-      if (cells != null && hold.position() >= 0) {
+      if (hold.hasValues()) {
+        Hold.Cells cells = requireNonNull(hold.cells());
         TargetTable values = new HeldValues(session, table, hold).table();
         sides.add(
             new Side(

@@ -147,8 +147,7 @@ public final class Placement {
                 .placed(
                     copied ? requireNonNull(had) : sync.after(had),
                     definition.lineage(),
-                    sequence,
-                    sync.scope() != null && !sync.scope().outside()));
+                    sequence));
   }
 
   private TableState requireTable(TableState state, TableDefinition definition) {
@@ -194,8 +193,7 @@ public final class Placement {
       Writing writing,
       Sync sync,
       long sequence) {
-    List<Hold> ofValues =
-        holds.stream().filter(hold -> hold.cells() != null && hold.position() >= 0).toList();
+    List<Hold> ofValues = holds.stream().filter(Hold::hasValues).toList();
     List<Integer> flowing =
         table.present().stream()
             .filter(position -> ofValues.stream().noneMatch(hold -> hold.position() == position))

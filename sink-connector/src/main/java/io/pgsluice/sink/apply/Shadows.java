@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgsluice.control.Sync;
 import io.pgsluice.model.Digest;
+import io.pgsluice.model.Ids;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
@@ -14,7 +15,6 @@ import io.pgsluice.sink.ddl.Succession;
 import io.pgsluice.sink.layout.Names;
 import io.pgsluice.sink.layout.RowHash;
 import io.pgsluice.sink.layout.TargetTable;
-import io.pgsluice.sink.ledger.Hold;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.Schemas;
 import io.pgsluice.sink.ledger.TableState;
@@ -69,7 +69,7 @@ public record Shadows(Session session, SinkConfig config) {
 
   private TableName copy(TargetTable from, String rows, Succession succession, Sync sync) {
     TableDefinition next = succession.next();
-    TargetTable to = TargetTable.shadow(create(next, Hold.newId(), sync), next);
+    TargetTable to = TargetTable.shadow(create(next, Ids.random(), sync), next);
     List<Integer> origins = succession.origins();
     Stream<String> cells =
         IntStream.range(0, origins.size())

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -138,10 +137,13 @@ final class ColumnDdl {
         change.typeSql,
         change.name.isEmpty() ? Sql.literal(change.fill()) + "::" + change.typeSql : "null");
     if (!change.name.isEmpty()) {
-      convert(
-          change,
-          cast ->
-              session.execute("update " + table.sql() + " set " + Sql.name(name) + " = " + cast));
+      session.execute(
+          "update "
+              + table.sql()
+              + " set "
+              + Sql.name(name)
+              + " = "
+              + convertedSql(change, survives(Sql.name(change.name), change.typeSql)));
       ours.remove(change.name);
       retired.add(change.name);
     }
@@ -155,7 +157,8 @@ final class ColumnDdl {
   /** If any value would not survive, all stay in a column of the old type. */
   void retype(ColumnChange change) {
     String column = Sql.name(change.name);
-    if (!survives(column, change.typeSql)) {
+    boolean survives = survives(column, change.typeSql);
+    if (!survives) {
       String copy = spareVersion(change.name, 1);
       add(copy, requireNonNull(attribute(change.name)).fullTypeSql(), "null");
       session.execute(
@@ -170,8 +173,8 @@ final class ColumnDdl {
               + " is not null");
       retired.add(copy);
     }
-    convert(
-        change, cast -> alter("alter " + column + " type " + change.typeSql + " using " + cast));
+    alter(
+        "alter " + column + " type " + change.typeSql + " using " + convertedSql(change, survives));
   }
 
   private boolean survives(String column, String typeSql) {
@@ -199,14 +202,8 @@ final class ColumnDdl {
   }
 
   /** A value that does not fit becomes null. Asking about each is slow, so that comes second. */
-  private void convert(ColumnChange change, Consumer<String> statement) {
-    String column = Sql.name(change.name);
-    String cast = column + "::text::" + change.typeSql;
-    if (survives(column, change.typeSql)) {
-      statement.accept(cast);
-      return;
-    }
-    statement.accept(fittingSql(change));
+  private String convertedSql(ColumnChange change, boolean allSurvive) {
+    return allSurvive ? Sql.name(change.name) + "::text::" + change.typeSql : fittingSql(change);
   }
 
   private String fittingSql(ColumnChange change) {

@@ -1,6 +1,7 @@
 package io.pgsluice.sink.ddl;
 
 import io.pgsluice.config.ColumnPattern;
+import io.pgsluice.model.Ids;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.sink.config.SinkConfig;
@@ -95,7 +96,7 @@ record Holding(Session session, SinkConfig config, TargetTable table, ColumnDdl 
   private Hold hold(ColumnChange change, Hold.Kind kind, @Nullable Hold was) {
     Hold hold =
         new Hold(
-            was == null ? Hold.newId() : was.id(),
+            was == null ? Ids.random() : was.id(),
             kind,
             change.position,
             change.column.name(),

@@ -4,7 +4,7 @@ package io.pgsluice.sink.ddl;
 public enum Occasion {
   /** The source has altered it, or a hold may be over. */
   CHANGE,
-  /** It has refused a value. */
+  /** It has refused a value, or would round one. */
   MISFIT,
   /** A read of some of its rows is to be put in place. */
   PART_READ,

@@ -42,9 +42,7 @@ public record Rekeying(Session session, TargetTable before) {
   /** Rows that have no key of their own now cannot stay, and are not to be lost. */
   private void displace(TargetTable table) {
     String misfits =
-        " from "
-            + table.sql()
-            + " where (tableoid, ctid) in (select tableoid, ctid from (select tableoid, ctid,"
+        "(tableoid, ctid) in (select tableoid, ctid from (select tableoid, ctid,"
             + " num_nulls("
             + table.key("")
             + ") as _sluice_c0, row_number() over (partition by "
@@ -52,18 +50,11 @@ public record Rekeying(Session session, TargetTable before) {
             + " order by _sluice_deleted, _sluice_seq desc) as _sluice_c1 from "
             + table.sql()
             + ") r where _sluice_c0 > 0 or _sluice_c1 > 1)";
-    if (!session.lines("select 1" + misfits + " limit 1").isEmpty()) {
-      String aside = Sql.name(Tenancy.spare(session, table.name(), "__displaced"));
-      session.execute(
-          "create table "
-              + aside
-              + " (like "
-              + table.sql()
-              + "); with moved as (delete"
-              + misfits
-              + " returning *) insert into "
-              + aside
-              + " table moved");
+    if (!session
+        .lines("select 1 from " + table.sql() + " where " + misfits + " limit 1")
+        .isEmpty()) {
+      Tenancy.moveRows(
+          session, table.name(), misfits, Tenancy.spare(session, table.name(), "__displaced"));
     }
   }
 }

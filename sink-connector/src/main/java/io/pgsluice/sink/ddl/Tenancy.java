@@ -3,6 +3,7 @@ package io.pgsluice.sink.ddl;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.control.Notice;
+import io.pgsluice.model.Ids;
 import io.pgsluice.model.Lineage;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
@@ -102,7 +103,7 @@ public record Tenancy(Session session, TableStates states, Policy policy, TableL
   private TableState reclaim(TableState state, TableState namesake, TableName wanted) {
     TableState.Live live = requireNonNull(namesake.live());
     move(state, live.table(), wanted);
-    moveRows(wanted, live.table());
+    Obstacle.attempt(session, () -> moveRows(session, wanted, "true", live.table()));
     states.save(namesake.withTable(live.at(live.table(), null), namesake.holds()));
     return state.withTable(live.at(wanted, null), state.holds());
   }
@@ -117,13 +118,17 @@ public record Tenancy(Session session, TableStates states, Policy policy, TableL
         Sql.name(table));
   }
 
-  private void moveRows(TableName from, TableName created) {
-    Obstacle.attempt(
-        session,
-        () ->
-            session.execute(
-                "create table %2$s (like %1$s including all excluding generated excluding identity); with moved as (delete from %1$s returning *) insert into %2$s table moved"
-                    .formatted(Sql.name(from), Sql.name(created))));
+  /** A table that takes only some rows gets no index, which they may not fit. */
+  static void moveRows(Session session, TableName from, String condition, TableName created) {
+    session.execute(
+        "create table %2$s (like %1$s %4$s); with moved as (delete from %1$s where %3$s returning *) insert into %2$s table moved"
+            .formatted(
+                Sql.name(from),
+                Sql.name(created),
+                condition,
+                condition.equals("true")
+                    ? "including all excluding generated excluding identity"
+                    : ""));
   }
 
   /** Views and grants belong with the name, so a table that has any stays, and its rows leave. */
@@ -132,7 +137,7 @@ public record Tenancy(Session session, TableStates states, Policy policy, TableL
     boolean stays = dependedOn(live.table());
     if (stays) {
       Evolution.requireAllowed(state, policy, "Another table has taken its name at the source");
-      moveRows(live.table(), aside);
+      Obstacle.attempt(session, () -> moveRows(session, live.table(), "true", aside));
     } else {
       move(state, live.table(), aside);
     }
@@ -188,7 +193,7 @@ public record Tenancy(Session session, TableStates states, Policy policy, TableL
   public static void rename(Session session, TableName from, TableName to) {
     TableName at = from;
     if (!from.schema().equals(to.schema())) {
-      String passing = "_sluice_moving_" + Hold.newId();
+      String passing = "_sluice_moving_" + Ids.random();
       Schemas.ensure(session, to.schema());
       session.execute(
           "alter table "

@@ -70,11 +70,7 @@ record Announcements(Target target, OpenTable open) {
     boolean begins = step.previous() == null;
     Scope scope = step.sync().scope();
     if (begins && scope != null) {
-      // Only such a read brings rows that the source can forget, and the search for them is a scan.
-      if (scope.outside()
-          && (open.state.loading() != null
-              || open.state.live() == null
-              || !open.state.live().patched())) {
+      if (scope.outside() && !needsSweep(step.sync(), scope)) {
         return false;
       }
       // A read that waits to be put in place takes these partitions' rows too.
@@ -115,6 +111,21 @@ record Announcements(Target target, OpenTable open) {
       noReadFollows("Part of its read never arrived.");
     }
     return false;
+  }
+
+  /** Only if the source has forgotten a partition, since the search for its rows is a scan. */
+  private boolean needsSweep(Sync sweep, Scope uncovered) {
+    TableState.Live live = open.state.live();
+    if (open.state.loading() != null || live == null || !sweep.forgets(live.sync())) {
+      return false;
+    }
+    if (!uncovered.bounded() && open.state.current()) {
+      open.state =
+          open.state.withReason(
+              "It may have rows of a partition that the source no longer has. "
+                  + Diverged.remedy(open.state.source()));
+    }
+    return uncovered.bounded();
   }
 
   /** Returns whether the read that begins has anything to add. */

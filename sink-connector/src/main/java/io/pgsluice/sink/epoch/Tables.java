@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +30,7 @@ record Tables(SinkConfig config, Target target) {
     Map<TableName, TableState> tables = new LinkedHashMap<>();
     shares.keySet().forEach(table -> tables.put(table, TableState.unknown(table)));
     target.books().states(shares.keySet()).forEach(state -> tables.put(state.source(), state));
+    Set<TableName> rounding = target.tables().rounding(tables.values());
     boolean placed = false;
     // A renamed table takes its rows over from its old name, whose last changes come first.
     for (TableState loaded :
@@ -41,8 +43,8 @@ record Tables(SinkConfig config, Target target) {
                                 .anyMatch(share -> share.step != null)))
             .toList()) {
       TableState state = placed ? target.state(loaded.source()) : loaded;
-      TableState after =
-          applyOrStop(state, shares.getOrDefault(state.source(), List.of()), epoch.end());
+      List<TableShare> own = shares.getOrDefault(state.source(), List.of());
+      TableState after = applyOrStop(checked(state, rounding, own), own, epoch.end());
       save(state, after);
       // That can take another table's place.
       placed |=
@@ -78,7 +80,12 @@ record Tables(SinkConfig config, Target target) {
           state,
           target
               .tables()
-              .attempt(() -> applyOrStop(free, shares, end))
+              .attempt(
+                  () ->
+                      applyOrStop(
+                          checked(free, target.tables().rounding(List.of(free)), shares),
+                          shares,
+                          end))
               .aheadAt(List.copyOf(ahead.values())));
       return true;
     } catch (SluiceException e) {
@@ -146,6 +153,12 @@ record Tables(SinkConfig config, Target target) {
                     + Diverged.remedy(state.source()));
       }
     }
+  }
+
+  private TableState checked(TableState state, Set<TableName> rounding, List<TableShare> shares) {
+    return shares.isEmpty() || !rounding.contains(state.source())
+        ? state
+        : holdMisfits(state, shares.get(0).batch.start());
   }
 
   private TableState holdMisfits(TableState state, Position now) {

@@ -8,6 +8,8 @@ import io.pgsluice.sink.apply.ShadowWriter;
 import io.pgsluice.sink.apply.TableWriter;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
+import java.util.Collection;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -38,9 +40,12 @@ public interface TargetTables {
   /** Returns the state with those of its holds ended that can be. */
   TableState review(TableState state, long sequence);
 
-  /**
-   * After a value was refused: returns the state with a hold on each column that may be the cause.
-   */
+  /** Those of the tables that would round a value, where they ought to refuse it. */
+  default Set<TableName> rounding(Collection<TableState> states) {
+    return Set.of();
+  }
+
+  /** Returns the state with a hold on each column that may refuse or round a value. */
   TableState holdMisfits(TableState state, long sequence);
 
   /** Returns the state with the shadow of its held table set aside. */

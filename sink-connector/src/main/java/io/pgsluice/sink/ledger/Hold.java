@@ -1,9 +1,7 @@
 package io.pgsluice.sink.ledger;
 
 import io.pgsluice.model.TableName;
-import java.util.HexFormat;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,8 +59,9 @@ public record Hold(
       @Nullable String shown,
       @Nullable String fill) {}
 
-  public static String newId() {
-    return HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits(), 12);
+  /** Whether values of one of the live table's columns wait. */
+  public boolean hasValues() {
+    return cells != null && position >= 0;
   }
 
   public TableName values() {

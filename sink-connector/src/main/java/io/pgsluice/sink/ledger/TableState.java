@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.control.Notice;
 import io.pgsluice.control.Sync;
+import io.pgsluice.model.Ids;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Lineage;
 import io.pgsluice.model.TableDefinition;
@@ -40,7 +41,6 @@ public record TableState(
    * @param retired its columns that the source no longer fills
    * @param lineage the id of the source table whose rows it has
    * @param placedAt the sequence at which its last read was put in place
-   * @param patched whether that was of some partitions
    * @param formerly its name before it last followed a rename
    */
   public record Live(
@@ -53,7 +53,6 @@ public record TableState(
       List<String> retired,
       @Nullable String lineage,
       long placedAt,
-      boolean patched,
       @Nullable TableName formerly) {
     public Live(
         TableName table,
@@ -62,7 +61,7 @@ public record TableState(
         boolean appended,
         Sync sync,
         @Nullable Moving moving) {
-      this(table, columns, definition, appended, sync, moving, List.of(), null, 0, false, null);
+      this(table, columns, definition, appended, sync, moving, List.of(), null, 0, null);
     }
 
     public Live after(Sync later) {
@@ -76,32 +75,20 @@ public record TableState(
           retired,
           lineage,
           placedAt,
-          patched,
           formerly);
     }
 
     public Live at(TableName name, @Nullable TableName earlier) {
       return new Live(
-          name,
-          columns,
-          definition,
-          appended,
-          sync,
-          moving,
-          retired,
-          lineage,
-          placedAt,
-          patched,
-          earlier);
+          name, columns, definition, appended, sync, moving, retired, lineage, placedAt, earlier);
     }
 
     public Live following(TableDefinition next, List<String> names, List<String> left) {
       return new Live(
-          table, names, next.id(), appended, sync, moving, left, lineage, placedAt, patched,
-          formerly);
+          table, names, next.id(), appended, sync, moving, left, lineage, placedAt, formerly);
     }
 
-    public Live placed(Sync read, @Nullable Lineage source, long sequence, boolean ofPartitions) {
+    public Live placed(Sync read, @Nullable Lineage source, long sequence) {
       return new Live(
           table,
           columns,
@@ -112,7 +99,6 @@ public record TableState(
           retired,
           source == null ? null : source.id(),
           sequence,
-          ofPartitions,
           formerly);
     }
   }
@@ -145,7 +131,7 @@ public record TableState(
   public TableState heldWhole(String why) {
     Hold hold =
         new Hold(
-            tableHold().map(Hold::id).orElseGet(Hold::newId),
+            tableHold().map(Hold::id).orElseGet(Ids::random),
             Hold.Kind.TABLE,
             -1,
             "",

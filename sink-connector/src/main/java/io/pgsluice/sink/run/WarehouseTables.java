@@ -14,10 +14,12 @@ import io.pgsluice.sink.apply.Shadow;
 import io.pgsluice.sink.apply.Shadows;
 import io.pgsluice.sink.apply.TableWriter;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.ddl.Rounding;
 import io.pgsluice.sink.epoch.ForeignEpochs;
 import io.pgsluice.sink.epoch.TargetTables;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -99,6 +101,11 @@ record WarehouseTables(
       asked.add(state.source());
     }
     return reviewed;
+  }
+
+  @Override
+  public Set<TableName> rounding(Collection<TableState> states) {
+    return new Rounding(books.session(), books::requireDefinition).among(states);
   }
 
   @Override

@@ -47,7 +47,7 @@ class StoredStateTest {
                    "cells":{"typeSql":"integer","sourceTypeSql":"bigint","keepLast":true,"shown":"1","fill":"2"}}],
                  "ahead":[{"run":"r","number":8}],
                 "live":{"table":{"schema":"w","name":"t"},"columns":["id"],"definition":"d","appended":true,"moving":{"topic":"t","oldKey":["1"]},
-                   "retired":["old"],"lineage":"7:5:9","placedAt":3,"patched":true,"formerly":{"schema":"w","name":"old"},
+                   "retired":["old"],"lineage":"7:5:9","placedAt":3,"formerly":{"schema":"w","name":"old"},
                   "sync":{"kind":"CHANGES_ONLY","id":"","startedMillis":0,"sinceMillis":0}},
                 "loading":{"definition":"d","shadow":{"schema":"w","name":"x"},"chain":{"r_2/r":3},"keyed":true,"indexed":true,"complete":true,"rows":4,"estimatedRows":5,
                   "sync":{"kind":"CDC","id":"","startedMillis":0,"sinceMillis":0},"finished":{"kind":"REFRESH","id":"0:1","startedMillis":2,"sinceMillis":1}}}\
@@ -66,7 +66,6 @@ class StoredStateTest {
                     List.of("old"),
                     "7:5:9",
                     3,
-                    true,
                     new TableName("w", "old")),
                 true,
                 new Loading(

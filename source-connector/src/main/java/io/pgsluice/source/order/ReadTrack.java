@@ -7,6 +7,7 @@ import io.pgsluice.model.Change;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.source.config.Schedule;
 import io.pgsluice.source.table.SourceTable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,9 +126,9 @@ final class ReadTrack {
     return swept;
   }
 
-  void sweep(SourceTable table, OpenBatch batch) {
+  void sweep(SourceTable table, List<Long> stored, OpenBatch batch) {
     swept = true;
-    reads.sweep(table, batch);
+    reads.sweep(table, stored, batch);
   }
 
   void completed(SourceTable table) {

@@ -10,6 +10,8 @@ import io.pgsluice.source.read.TableReader;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Window;
 import java.time.InstantSource;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and resumes one run's reads. */
@@ -41,7 +43,7 @@ final class Reads {
    */
   TableRead start(SourceTable table, TableProgress.@Nullable Synced last, boolean sent) {
     if (table.followsLog()) {
-      return read(steps(table, Sync.CDC).clearing(sent));
+      return read(steps(table, Sync.of(null, table.shape().leafOids())).clearing(sent));
     }
     long since = last == null ? 0 : last.startedMillis();
     long now = Math.max(clock.millis(), since + 1);
@@ -61,7 +63,7 @@ final class Reads {
   }
 
   TableRead start(SourceTable table, Scope scope) {
-    return read(steps(table.limitedTo(scope), Sync.of(scope)));
+    return read(steps(table.limitedTo(scope), Sync.of(scope, table.shape().leafOids())));
   }
 
   private TableRead read(Steps steps) {
@@ -85,8 +87,10 @@ final class Reads {
   /**
    * A dead run may have read a partition that its offset does not tell of, and that is gone again.
    */
-  void sweep(SourceTable table, OpenBatch batch) {
-    table.shape().uncovered().ifPresent(scope -> steps(table, Sync.of(scope)).add(batch, true));
+  void sweep(SourceTable table, List<Long> stored, OpenBatch batch) {
+    List<Long> known =
+        Stream.concat(stored.stream(), table.shape().leafOids().stream()).distinct().toList();
+    steps(table, Sync.of(table.shape().uncovered(), known)).add(batch, true);
   }
 
   /** Tells a sink that changes follow, with a read that holds no row. */

@@ -17,6 +17,7 @@ import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.Shape;
 import io.pgsluice.source.table.SourceTable;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,6 +35,7 @@ final class TrackedTable {
   private final String topic;
   private final ShapeTrack shapes;
   private final ReadTrack reading;
+  private final List<Long> storedPartitions;
   private int generation;
   private TableStatus status;
 
@@ -55,6 +57,7 @@ final class TrackedTable {
     topic = stored.topic();
     shapes = new ShapeTrack(shape, reads.config());
     reading = new ReadTrack(stored, reads, sent);
+    storedPartitions = shape.leafOids();
     generation = stored.generation();
     status = stored.status();
 
@@ -177,7 +180,7 @@ final class TrackedTable {
   }
 
   void sweep(OpenBatch batch) {
-    reading.sweep(requireNonNull(table), batch);
+    reading.sweep(requireNonNull(table), storedPartitions, batch);
   }
 
   ShapeTrack shapes() {

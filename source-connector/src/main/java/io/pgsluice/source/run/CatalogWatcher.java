@@ -147,8 +147,9 @@ final class CatalogWatcher {
     List<SourceTable> tables = describe();
     if (wanted || !essence(tables).equals(essence(known.values()))) {
       news.add(report(tables, false));
+    } else {
+      known = byOid(tables);
     }
-    known = byOid(tables);
     nextLookNanos =
         Math.max(nextLookNanos, started - SAVED_REST_NANOS)
             + (wanted ? 0 : (System.nanoTime() - started) * REST_PER_WORK);

@@ -1,6 +1,7 @@
 package io.pgsluice.source.run;
 
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Ids;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.SessionGroup;
 import io.pgsluice.postgres.SessionHolder;
@@ -22,10 +23,8 @@ import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.Topics;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -43,8 +42,7 @@ final class Run implements AutoCloseable {
    */
   private static final int IDLE_PER_PAUSE = 100;
 
-  private final String id =
-      HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits(), 12);
+  private final String id = Ids.random();
   private final SourceConfig config;
   private final Outbox outbox;
   private final Bulletin bulletin;

@@ -12,7 +12,6 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.type.BuiltinTypes;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -104,12 +103,13 @@ public record Shape(
         || !versions.get(number - 1).equals(later.versions.get(number - 1));
   }
 
-  /** The rows that none of its partitions can have, if that can be told. */
-  public Optional<Scope> uncovered() {
-    List<List<Scope.Bound>> bounds = leaves.stream().map(Leaf::bounds).distinct().toList();
-    return bounds.isEmpty() || bounds.contains(List.of())
-        ? Optional.empty()
-        : Optional.of(Scope.of(bounds, true));
+  /** The rows that none of its partitions can have. */
+  public Scope uncovered() {
+    return Scope.of(leaves.stream().map(Leaf::bounds).toList(), true);
+  }
+
+  public List<Long> leafOids() {
+    return leaves.stream().map(Leaf::oid).toList();
   }
 
   public boolean hasLeaf(long leafOid) {

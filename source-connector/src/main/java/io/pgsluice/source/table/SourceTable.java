@@ -113,6 +113,9 @@ public record SourceTable(
    * restricted.
    */
   public SourceTable trailedBy(List<Column> dropped) {
+    if (dropped.isEmpty()) {
+      return this;
+    }
     List<Column> columns = new ArrayList<>(logged.columns());
     for (Column column : dropped) {
       String name = column.name();
@@ -123,10 +126,8 @@ public record SourceTable(
     }
     TableDefinition longer =
         TableDefinition.of(name(), logged.topic(), columns, logged.key(), logged.lineage());
-    return dropped.isEmpty()
-        ? this
-        : new SourceTable(
-            catalog, selection, longer, longer, computed, shape, findings, window, scope);
+    return new SourceTable(
+        catalog, selection, longer, longer, computed, shape, findings, window, scope);
   }
 
   public TableName name() {
