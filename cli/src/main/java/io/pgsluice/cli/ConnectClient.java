@@ -117,12 +117,18 @@ public final class ConnectClient {
 
   /** What validation has to say that does not keep the connector from starting. */
   public List<String> warnings(Map<String, String> config) {
+    return remark(config, "warnings").lines().toList();
+  }
+
+  /** A text that validation returns under a name that is no setting's; empty if it has none. */
+  public String remark(Map<String, String> config, String name) {
     return validation(config)
         .valueStream()
         .map(setting -> setting.path("value"))
-        .filter(value -> value.path("name").asText().equals("warnings"))
-        .flatMap(value -> value.path("value").asText().lines())
-        .toList();
+        .filter(value -> value.path("name").asText().equals(name))
+        .map(value -> value.path("value").asText())
+        .findAny()
+        .orElse("");
   }
 
   public List<String> connectors() {

@@ -16,7 +16,7 @@ public final class Catalog {
   public record Listed(long oid, TableName name, boolean table, boolean logged) {
     /** Whether it has changes of its own to send. */
     public boolean replicable() {
-      return table && logged;
+      return table && logged && !name.equals(Description.TABLE);
     }
   }
 
@@ -24,8 +24,7 @@ public final class Catalog {
       """
       select c.oid::int8, nspname, relname, relkind in ('r', 'p') and not relispartition, relpersistence = 'p'
       from pg_class c join pg_namespace n on n.oid = relnamespace
-      where relkind in ('r', 'p', 'v', 'm', 'f') and nspname !~ '^(pg_|information_schema$|pgsluice$)'
-        and relname !~ '^_sluice_'
+      where relkind in ('r', 'p', 'v', 'm', 'f') and nspname !~ '^(pg_|information_schema$)' and relname !~ '^_sluice_' and (nspname <> 'pgsluice' or relname = 'objects')
       order by c.oid\
       """;
 
@@ -49,6 +48,7 @@ public final class Catalog {
           'name', json_build_object('schema', nspname, 'name', relname), 'levels', levels,
           'fills', (select coalesce(json_object_agg(attname, array_to_string(attmissingval, '')), '{}')
             from pg_attribute where attrelid = m.oid and attnum > 0 and atthasmissing and not attisdropped),
+          'toast', case when not exists (select from pg_publication_rel where prrelid = root) then reltoastrelid::int8 end,
           'file', relfilenode::int8,
           'identity', relreplident, 'owned', pg_has_role(relowner, 'usage') and not pg_is_in_recovery(),
 

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table, or one of its leaf partitions.
  *
+ * @param toast the OID of its TOAST table or 0, unless a publication lists it, which keeps it
+ *     logged
  * @param identity {@code relreplident}: default, nothing, full or index
  * @param key the columns of the identity index if one is set and else of the primary key; empty if
  *     that index is missing or deferrable
@@ -20,6 +22,7 @@ public record CatalogMember(
     long oid,
     TableName name,
     long file,
+    @Nullable Long toast,
     String identity,
     List<String> key,
     boolean owned,

@@ -5,7 +5,7 @@ import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** A column's name or a wildcard, spelt like a part of a {@link TablePattern}. */
+/** The name of a column or a role, or a wildcard, spelt like a part of a {@link TablePattern}. */
 public final class ColumnPattern {
   private static final Pattern GROUP = Pattern.compile("(?:\"[^\"]*+\"?|[^\";])++");
 
@@ -17,7 +17,7 @@ public final class ColumnPattern {
         text.matches(NameSyntax.PART),
         "'"
             + text
-            + "' is not a column. Put double quotes around a name that has dots, commas or quotes");
+            + "' is not a name. Put double quotes around a name that has dots, commas or quotes");
     this.text = text;
     this.names = NameSyntax.compile(text);
   }
@@ -47,7 +47,7 @@ public final class ColumnPattern {
     return matches(column) || text.equalsIgnoreCase(column);
   }
 
-  private boolean matches(String column) {
+  public boolean matches(String column) {
     return names.matcher(column).matches();
   }
 

@@ -21,7 +21,7 @@ public final class Problems {
   private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
 
   private final Map<String, List<String>> bySetting = new LinkedHashMap<>();
-  private final List<String> warnings = new ArrayList<>();
+  private final Map<String, String> remarks = new LinkedHashMap<>();
 
   public void add(Setting<?> setting, String problem) {
     add(setting.name(), problem);
@@ -34,7 +34,15 @@ public final class Problems {
   /** Something that the user should know, and that must not keep the connector from starting. */
   public void warn(String warning) {
     LOG.warn("{}", warning);
-    warnings.add(warning);
+    attach("warnings", warning);
+  }
+
+  /**
+   * Connect's validation has errors only, so any other text goes as the value of an entry of its
+   * own.
+   */
+  public void attach(String entry, String text) {
+    remarks.merge(entry, text, (earlier, later) -> earlier + "\n" + later);
   }
 
   public boolean concerns(Setting<?> setting) {
@@ -72,10 +80,8 @@ public final class Problems {
           .forEach(problem -> messages.add(name + ": " + problem));
       values.add(new ConfigValue(name, value, List.of(), messages));
     }
-    // Connect's validation has errors only, so warnings go as the value of an entry of their own.
-    if (!warnings.isEmpty()) {
-      values.add(new ConfigValue("warnings", String.join("\n", warnings), List.of(), List.of()));
-    }
+    remarks.forEach(
+        (entry, text) -> values.add(new ConfigValue(entry, text, List.of(), List.of())));
     return new Config(values);
   }
 }

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
@@ -151,17 +152,22 @@ public final class Settings {
     return override(setting, table).map(ForTables::key).orElse(setting.name());
   }
 
-  /** The names under which it is set to something other than its default. */
-  public List<String> changed(Setting<?> setting) {
-    Object fallback = setting.read(null);
+  /** The names under which the user has given it any other value than this. */
+  public List<String> otherThan(Setting<?> setting, Object value) {
     return Stream.concat(
-            Stream.of(setting.name()).filter(name -> !get(setting).equals(fallback)),
+            Stream.of(setting.name())
+                .filter(name -> !connect(name).isEmpty() && !get(setting).equals(value)),
             overrides.stream()
                 .filter(
                     override ->
-                        override.setting().equals(setting) && !override.value().equals(fallback))
+                        override.setting().equals(setting) && !override.value().equals(value))
                 .map(ForTables::key))
         .toList();
+  }
+
+  /** The names under which it is set to something other than its default. */
+  public List<String> changed(Setting<?> setting) {
+    return otherThan(setting, setting.read(null));
   }
 
   /** Whether it has this value for the connector, or for some table. */
@@ -190,12 +196,18 @@ public final class Settings {
 
   /** Runs validation's checks on a session, or reports why they could not run. */
   public void checkServer(Problems problems, Consumer<Session> checks) {
+    checkServer(problems, UnaryOperator.identity(), checks);
+  }
+
+  /** The same, in another database of that server. */
+  public void checkServer(
+      Problems problems, UnaryOperator<Dsn> elsewhere, Consumer<Session> checks) {
     if (problems.concerns(DSN)) {
       return;
     }
     Session session;
     try {
-      session = Session.open(dsn());
+      session = Session.open(elsewhere.apply(dsn()));
     } catch (SluiceException e) {
       boolean password =
           e.hasState("28P01") || (e.hasState("08004") && e.reason().contains("password"));

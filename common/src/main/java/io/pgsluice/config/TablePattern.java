@@ -1,5 +1,6 @@
 package io.pgsluice.config;
 
+import io.pgsluice.catalog.Description;
 import io.pgsluice.model.TableName;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -47,7 +48,13 @@ public final class TablePattern {
   }
 
   public boolean matches(TableName name) {
-    return schema.matcher(name.schema()).matches() && table.matcher(name.name()).matches();
+    return matchesSchema(name.schema())
+        && table.matcher(name.name()).matches()
+        && !(wildcard && name.equals(Description.TABLE));
+  }
+
+  public boolean matchesSchema(String name) {
+    return schema.matcher(name).matches();
   }
 
   public boolean wildcard() {

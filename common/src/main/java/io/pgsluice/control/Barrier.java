@@ -2,6 +2,7 @@ package io.pgsluice.control;
 
 import io.pgsluice.model.Lsn;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Closes one batch, between transactions, once Kafka has acknowledged all of its records.
@@ -11,6 +12,7 @@ import java.util.List;
  * @param to and is below this
  * @param asOfMillis the time up to which the batch brings a copy
  * @param bytes about how large its rows are
+ * @param sequences those that have moved, as they stood after all of its rows were written
  */
 public record Barrier(
     String prefix,
@@ -24,7 +26,53 @@ public record Barrier(
     long bytes,
     List<Span> spans,
     List<ReadStep> reads,
-    List<Notice> notices) {
+    List<Notice> notices,
+    @Nullable List<SequenceValue> sequences) {
+  public Barrier(
+      String prefix,
+      String history,
+      Timeline timeline,
+      RunStart runStart,
+      BatchId batch,
+      Lsn from,
+      Lsn to,
+      long asOfMillis,
+      long bytes,
+      List<Span> spans,
+      List<ReadStep> reads,
+      List<Notice> notices) {
+    this(
+        prefix,
+        history,
+        timeline,
+        runStart,
+        batch,
+        from,
+        to,
+        asOfMillis,
+        bytes,
+        spans,
+        reads,
+        notices,
+        null);
+  }
+
+  public Barrier with(List<SequenceValue> moved) {
+    return new Barrier(
+        prefix,
+        history,
+        timeline,
+        runStart,
+        batch,
+        from,
+        to,
+        asOfMillis,
+        bytes,
+        spans,
+        reads,
+        notices,
+        moved.isEmpty() ? null : moved);
+  }
 
   public Barrier acknowledged(long rowBytes, List<Span> rowSpans) {
     return new Barrier(
@@ -39,7 +87,8 @@ public record Barrier(
         rowBytes,
         rowSpans,
         reads,
-        notices);
+        notices,
+        sequences);
   }
 
   public long records() {

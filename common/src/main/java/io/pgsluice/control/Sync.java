@@ -45,6 +45,17 @@ public record Sync(
     return new Sync(Kind.CDC, "", 0, 0, scope, partitions.isEmpty() ? null : partitions);
   }
 
+  /** A table's own, once a copy of it that had this read is put in its place. */
+  public Sync through(Sync copy) {
+    return new Sync(
+        kind,
+        id,
+        startedMillis,
+        sinceMillis,
+        scope,
+        copy.partitions == null ? partitions : copy.partitions);
+  }
+
   /** Whether the earlier one read a partition that this one does not know of. */
   public boolean forgets(Sync earlier) {
     return earlier.partitions != null

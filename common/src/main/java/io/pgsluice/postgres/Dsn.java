@@ -86,6 +86,18 @@ public final class Dsn {
     return new Dsn(url, properties, silence);
   }
 
+  /** Empty if it is the role's name. */
+  public String database() {
+    return URLDecoder.decode(url.substring(url.lastIndexOf('/') + 1), UTF_8);
+  }
+
+  public Dsn withDatabase(String other) {
+    return new Dsn(
+        url.substring(0, url.lastIndexOf('/') + 1) + URLEncoder.encode(other, UTF_8),
+        properties,
+        timeout);
+  }
+
   /** How long a connection may be silent without cause. */
   public Duration timeout() {
     return timeout;

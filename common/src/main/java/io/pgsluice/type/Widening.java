@@ -20,6 +20,8 @@ public final class Widening {
   private static final Set<String> LIMITED =
       Set.of("varchar", "varchar[]", "varbit", "time", "timetz", "timestamp", "timestamptz");
 
+  private static final int MICROSECONDS = 6;
+
   private Widening() {}
 
   public static boolean holds(Column from, Column to) {
@@ -33,6 +35,9 @@ public final class Widening {
           || (wide.equals("numeric")
               && DIGITS.containsKey(narrow)
               && (to.modifier() == -1 || (scale(to) >= 0 && digits(to) >= DIGITS.get(narrow))));
+    }
+    if (wide.startsWith("time") && to.modifier() == MICROSECONDS) {
+      return true;
     }
     if (to.modifier() == -1 || from.modifier() == -1 || from.modifier() == to.modifier()) {
       return to.modifier() == -1 || from.modifier() != -1;

@@ -16,8 +16,8 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "io.pgsluice, failure model control type postgres catalog config wire",
-    "io.pgsluice.source, config table pgoutput slot read order emit run",
-    "io.pgsluice.sink, config ledger layout ddl stage intake apply epoch run"
+    "io.pgsluice.source, config table pgoutput slot read order ddl emit run",
+    "io.pgsluice.sink, config ledger layout ddl stage intake apply schema mirror epoch run"
   })
   void packagesImportOnlyThoseBeforeThem(String module, String order) {
     List<String> packages =

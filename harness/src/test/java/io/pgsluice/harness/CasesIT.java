@@ -46,9 +46,28 @@ class CasesIT {
     check(file, TestStack::packed);
   }
 
-  private static void check(String file, Function<String, Replication> pipeline) {
+  @ParameterizedTest
+  @MethodSource("cases")
+  @Tag("slow")
+  void mirrorEndsExact(String file) {
+    String[] parts = parts(file);
+    try (Replication replication = TestStack.mirror(parts[0])) {
+      replication.setSource("roles=*");
+      replication.start();
+      TestStack.awaitMirrored(replication);
+      TestStack.run(replication, parts[1]);
+      TestStack.awaitMirrored(replication);
+    }
+  }
+
+  private static String[] parts(String file) {
     String[] parts = Disk.read(FOLDER.resolve(file)).split("\n-- changes\n", 2);
     assumeTrue(!parts[0].contains("x-icu") || hasIcu(), "This Postgres was built without ICU");
+    return parts;
+  }
+
+  private static void check(String file, Function<String, Replication> pipeline) {
+    String[] parts = parts(file);
     try (Replication replication = pipeline.apply(parts[0])) {
       replication
           .sourceConfig()

@@ -231,6 +231,13 @@ class HoldsIT {
       replication.target().execute("alter table t alter n type numeric(9,1)");
       replication.source().execute("insert into t values (1, 1.5), (2, 1.125)");
       awaitRows(replication, "select id, n from t", "(1,1.5)", "(2,)");
+      ask(replication, "discard_hold", "true");
+      replication.source().execute("update t set n = 2.125 where id = 2");
+      awaitRows(replication, "select asked from " + HOLDS, "()");
+      replication
+          .source()
+          .execute("update t set n = 3.125 where id = 2; insert into t values (3, 3)");
+      awaitRows(replication, "select id, n from t", "(1,1.5)", "(2,)", "(3,3.0)");
       ask(replication, "release_hold", "true");
       replication.awaitEqual();
     }

@@ -5,9 +5,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgsluice.harness.stack.Checkout;
 import io.pgsluice.harness.stack.Command;
+import io.pgsluice.harness.stack.Dumps;
 import io.pgsluice.harness.stack.Postgres;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.trial.Migrations;
+import io.pgsluice.harness.trial.Mirrors;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +26,13 @@ class MigrationsIT {
   @Test
   void randomChangesAmongWritesAndAKillEndEqual() {
     assertThat(Migrations.run(TestStack.STACK, 1, 3)).isGreaterThan(20);
+  }
+
+  @Test
+  void mirrorEndsTheSameAfterRandomDdlAndAKill() {
+    assumeTrue(
+        Dumps.available(TestStack.STACK.binaries()), "These binaries of Postgres have no pg_dump");
+    assertThat(Mirrors.run(TestStack.STACK, 1, 2)).isGreaterThan(40);
   }
 
   @Test

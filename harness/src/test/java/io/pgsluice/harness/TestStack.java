@@ -2,11 +2,16 @@ package io.pgsluice.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.harness.stack.Checkout;
 import io.pgsluice.harness.stack.Cluster;
+import io.pgsluice.harness.stack.Command;
 import io.pgsluice.harness.stack.DebeziumPlugins;
+import io.pgsluice.harness.stack.Disk;
+import io.pgsluice.harness.stack.Dumps;
 import io.pgsluice.harness.stack.Postgres;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Stack;
@@ -34,6 +39,37 @@ final class TestStack {
 
   static Replication packed(String sourceSql) {
     return replication("packed", STACK.source(), STACK.target(), sourceSql);
+  }
+
+  /**
+   * Only the roles that start with its name are described, since tests share the servers. The SQL
+   * has that name for each {@code @}.
+   */
+  static Replication mirror(String sourceSql) {
+    assumeTrue(Dumps.available(STACK.binaries()), "These binaries of Postgres have no pg_dump");
+    Replication replication = replication("mirror", STACK.source(), STACK.target(), "select");
+    replication.setSource("roles=" + replication.name() + "_*");
+    run(replication, sourceSql);
+    return replication;
+  }
+
+  static void run(Replication mirror, String sourceSql) {
+    Command.run(
+        Checkout.root(),
+        List.of(
+            STACK.binaries().resolve("psql").toString(),
+            "-Xq",
+            "-vON_ERROR_STOP=1",
+            mirror.sourceServer().dsn(mirror.name()),
+            "-f",
+            Disk.write(
+                    Checkout.root().resolve("harness/target/sql/" + mirror.name()),
+                    sourceSql.replaceAll("@(?=_)", mirror.name()))
+                .toString()));
+  }
+
+  static void awaitMirrored(Replication mirror) {
+    new Dumps(STACK.binaries(), mirror).awaitSame(mirror.name() + "_");
   }
 
   static Replication replication(Postgres source, Postgres target, String sourceSql) {

@@ -7,6 +7,7 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.run.OffsetChanges;
 import io.pgsluice.sink.run.TargetChecks;
+import io.pgsluice.sink.run.TargetDatabase;
 import io.pgsluice.sink.stage.Partition;
 import java.util.Collections;
 import java.util.HashMap;
@@ -44,6 +45,7 @@ public final class PostgresSinkConnector extends SinkConnector {
   @Override
   public void start(Map<String, String> typed) {
     properties = new HashMap<>(typed);
+    TargetDatabase.ensure(new SinkConfig(typed, new Problems()));
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.pgsluice.config.Version;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.ddl.Installation;
 import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.order.ResumePoint;
@@ -36,7 +37,9 @@ public final class PostgresSourceConnector extends SourceConnector {
   @Override
   public Config validate(Map<String, String> typed) {
     Problems problems = new Problems();
-    Preflight.check(new SourceConfig(typed, problems), problems);
+    SourceConfig config = new SourceConfig(typed, problems);
+    Preflight.check(config, problems);
+    Installation.check(config, problems);
     return problems.toConfig(config(), typed);
   }
 

@@ -137,6 +137,7 @@ public final class PgOutputTarget {
             oid,
             new TableName("public", "t" + oid),
             oid,
+            null,
             identity,
             key,
             true,

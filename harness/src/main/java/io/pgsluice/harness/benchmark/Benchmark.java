@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 
 /** What {@code bin/pgsluice benchmark} runs. */
 public final class Benchmark {
-  private static final List<String> CONTENDERS = List.of("native", "debezium", "row", "packed");
+  private static final List<String> CONTENDERS =
+      List.of("native", "debezium", "row", "packed", "mirror");
   private static final long WARM_UP_ROWS = 200_000;
 
   private final Scenarios scenarios;
@@ -54,6 +55,7 @@ public final class Benchmark {
     printRatios("row", "debezium");
     printRatios("row", "native");
     printRatios("packed", "native");
+    printRatios("mirror", "row");
     return true;
   }
 
@@ -62,7 +64,7 @@ public final class Benchmark {
       case "native" -> new Subscription();
       case "debezium" -> new Debezium();
       case "row" -> new Sluice(name, "warehouse", Map.of());
-      default -> new Sluice(name, "packed", Map.of());
+      default -> new Sluice(name, name, Map.of());
     };
   }
 

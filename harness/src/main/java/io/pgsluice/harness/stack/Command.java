@@ -11,14 +11,16 @@ import java.util.List;
 public final class Command {
   private Command() {}
 
-  public static void run(Path folder, List<String> command) {
+  /** Returns what it printed. */
+  public static String run(Path folder, List<String> command) {
     try {
       Process process =
           new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
       if (process.onExit().join().exitValue() != 0) {
-        throw new IllegalStateException(String.join(" ", command) + " failed:\n" + output);
+        throw new IllegalStateException(String.join(" ", command) + "  failed:\n" + output);
       }
+      return output;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -18,8 +18,12 @@ import java.util.Optional;
  * Compares a database's rows on the two sides, as Postgres prints them. Target tables must have the
  * source's names.
  */
-public record Comparison(Session source, Session target) {
+public record Comparison(Session source, Session target, boolean mirror) {
   private static final int SHOWN = 3;
+
+  public Comparison(Session source, Session target) {
+    this(source, target, false);
+  }
 
   /** For each table that differs, some of the rows that only one side has. */
   public Map<TableName, String> differences() {
@@ -38,7 +42,8 @@ public record Comparison(Session source, Session target) {
     Map<String, Integer> surplus = new HashMap<>();
     try {
       target.copyOut(
-          select + Sql.name(table.name()) + " where not _sluice_deleted",
+          select
+              + (mirror ? table.fromSql() : Sql.name(table.name()) + " where not _sluice_deleted"),
           1,
           row -> count(surplus, row, -1));
     } catch (SluiceException e) {

@@ -165,7 +165,9 @@ public final class Replication implements AutoCloseable {
   public void awaitEqual() {
     eventually(
         () -> {
-          Map<TableName, String> differences = new Comparison(source(), target()).differences();
+          Map<TableName, String> differences =
+              new Comparison(source(), target(), "mirror".equals(sinkConfig.get("target.layout")))
+                  .differences();
           if (!differences.isEmpty()) {
             throw new AssertionError("Tables differ: " + differences);
           }

@@ -1,19 +1,17 @@
 package io.pgsluice.harness.trial;
 
 import io.pgsluice.control.Notice;
-import io.pgsluice.harness.stack.Checkout;
-import io.pgsluice.harness.stack.Disk;
 import io.pgsluice.harness.stack.Postgres;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Stack;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.Session;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.awaitility.core.ConditionTimeoutException;
 
@@ -22,28 +20,10 @@ import org.awaitility.core.ConditionTimeoutException;
  * kills, by roles that are no superusers.
  */
 public final class Migrations {
-  private static final int SEEDS_AT_ONCE = 8;
-  private static final int STEPS = 45;
-
   private Migrations() {}
 
   public static void main(String[] arguments) {
-    Options options = new Options(arguments, "migrations [--seeds N] [--from N]");
-    long seeds = options.number("--seeds", 200);
-    long from = options.number("--from", 1);
-    options.refuseOthers();
-    Verdict.exitWith(
-        () -> {
-          Stack stack = Stack.start();
-          for (long first = from; first < from + seeds; first += SEEDS_AT_ONCE) {
-            long count = Math.min(SEEDS_AT_ONCE, from + seeds - first);
-            int changes = run(stack, first, count);
-            System.out.printf(
-                "Seeds %d to %d end equal after %d table changes%n",
-                first, first + count - 1, changes);
-          }
-          return true;
-        });
+    Ordeal.command("migrations", arguments, Migrations::run);
   }
 
   /**
@@ -52,50 +32,29 @@ public final class Migrations {
    */
   public static int run(Stack stack, long first, long count) {
     String name = "migrations" + first;
-    List<String> story = new ArrayList<>();
-    Random random = new Random(first);
     try (Replication replication = new Replication(stack, name);
         PlainConsumer consumer = new PlainConsumer(stack.kafka().bootstrap(), name + "_plain");
-        Session session = configure(replication, first / SEEDS_AT_ONCE % 2 == 1)) {
-      List<Migrator> migrators =
+        Session session = configure(replication, first / Ordeal.SEEDS_AT_ONCE % 2 == 1)) {
+      List<Supplier<Optional<String>>> steps =
           LongStream.range(first, first + count)
-              .mapToObj(seed -> new Migrator(session, seed))
+              .<Supplier<Optional<String>>>mapToObj(seed -> new Migrator(session, seed)::step)
               .toList();
       replication.start();
-      awaitEqual(replication);
-      int killAt = 5 + random.nextInt(STEPS - 20);
-      int startAt = killAt + 1 + random.nextInt(12);
-      for (int step = 0; step < STEPS; step++) {
-        migrators.forEach(migrator -> migrator.step().ifPresent(story::add));
-        if (step == killAt) {
-          stack.kafka().worker().kill();
-        } else if (step == startAt) {
-          stack.kafka().worker().start();
-        } else if ((step < killAt || step > startAt) && random.nextInt(6) == 0) {
-          awaitEqual(replication);
-        }
-      }
-      awaitEqual(replication);
-      replication.eventually(
-          () -> {
-            List<TableName> differences = consumer.differences(replication.source());
-            Verdict.require(
-                differences.isEmpty(),
-                "A plain consumer's rows differ: "
-                    + differences
-                    + ". "
-                    + replication.connect().failure(name + "-plain").orElse(""));
-          });
-      return story.size();
-    } catch (RuntimeException | AssertionError e) {
-      throw new AssertionError(
-          "Seeds from "
-              + first
-              + " failed. The changes are in "
-              + Disk.write(
-                  Checkout.root().resolve("harness/target/" + name + ".sql"),
-                  String.join(";\n", story)),
-          e);
+      return new Ordeal(stack, name, first)
+          .run(
+              steps,
+              () -> awaitEqual(replication),
+              () ->
+                  replication.eventually(
+                      () -> {
+                        List<TableName> differences = consumer.differences(replication.source());
+                        Verdict.require(
+                            differences.isEmpty(),
+                            "A plain consumer's rows differ: "
+                                + differences
+                                + ". "
+                                + replication.connect().failure(name + "-plain").orElse(""));
+                      }));
     }
   }
 

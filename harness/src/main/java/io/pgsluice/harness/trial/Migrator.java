@@ -58,7 +58,7 @@ final class Migrator {
     return Optional.of(change);
   }
 
-  private String create(String name, boolean keyed, boolean partitioned, String persistence) {
+  private void create(String name, boolean keyed, boolean partitioned, String persistence) {
     String sql =
         "create "
             + persistence
@@ -89,7 +89,6 @@ final class Migrator {
             + mood
             + "))[1], repeat(md5(g::text), g % 2 * 80) from generate_series(0, 29, 3) g;";
     session.execute(sql);
-    return sql;
   }
 
   private String write(CatalogTable table) {

@@ -96,6 +96,7 @@ enum Table {
             index,
             tableName(),
             1,
+            null,
             keyed ? "d" : "f",
             keyed ? List.of("id") : List.of(),
             true,

@@ -29,20 +29,12 @@ import java.util.stream.Stream;
 /** Follows the table changes that come with no read, and looks whether holds are over. */
 public record Alterations(
     Session session, SinkConfig config, Function<String, TableDefinition> definitions) {
+  public static final String REDEFINED =
+      "Its definition changed at the source, which reads it again.";
+
   /** Takes the live table, and a read that waits to replace it, to the next definition. */
   public TableState follow(TableState state, TableDefinition next, long sequence) {
-    TableState followed = state;
-    Loading loading = state.loading();
-    if (loading != null && !loading.definition().equals(next.id())) {
-      Succession succession = new Succession(definitions.apply(loading.definition()), next);
-      boolean kept = loading.finished() != null && succession.needsNoRead();
-      if (!kept) {
-        Shadow.drop(session, loading.shadow());
-      }
-      followed =
-          state.withLoading(
-              kept ? new Shadows(session, config).redefine(loading, succession) : null);
-    }
+    TableState followed = new Shadows(session, config).follow(state, definitions, next);
     TableState.Live live = state.live();
     if (live == null || !state.current() || live.definition().equals(next.id())) {
       return followed;
@@ -50,7 +42,7 @@ public record Alterations(
     Succession succession = new Succession(definitions.apply(live.definition()), next);
     return succession.needsNoRead()
         ? evolve(followed, succession, Occasion.CHANGE, true, sequence)
-        : followed.stopped("Its definition changed at the source, which reads it again.");
+        : followed.stopped(REDEFINED);
   }
 
   /** Holds the columns that were given another type by hand, which may refuse or round a value. */

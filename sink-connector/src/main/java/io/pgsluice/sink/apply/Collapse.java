@@ -74,7 +74,7 @@ public final class Collapse {
     return versions.get(key);
   }
 
-  long weight() {
+  public long weight() {
     return weight;
   }
 

@@ -7,8 +7,8 @@ import io.pgsluice.sink.layout.TargetTable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -16,17 +16,18 @@ import org.jspecify.annotations.Nullable;
  * Rows as a relation {@code v} within a statement. Each column travels as one text array, which
  * needs no work table.
  */
-final class Given {
+public final class Given {
   private final TargetTable table;
   private final TableDefinition definition;
   private final List<Collapse.Version> versions;
   private final Predicate<Collapse.Version> keyOnly;
-  private final StringJoiner columns = new StringJoiner(", ");
+  private final List<String> columns = new ArrayList<>();
   private final List<Object> arrays = new ArrayList<>();
   private final BitSet unchanged = new BitSet();
 
   /** It starts with their sequences. */
-  Given(TargetTable table, List<Collapse.Version> versions, Predicate<Collapse.Version> keyOnly) {
+  public Given(
+      TargetTable table, List<Collapse.Version> versions, Predicate<Collapse.Version> keyOnly) {
     this.table = table;
     this.definition = table.definition();
     this.versions = versions;
@@ -34,12 +35,12 @@ final class Given {
     give("seq", "int8", "", versions.stream().mapToLong(Collapse.Version::sequence).toArray());
   }
 
-  Given keys() {
+  public Given keys() {
     definition.key().forEach(i -> giveCells("c" + i, i, cells(i)));
     return this;
   }
 
-  Given rows() {
+  public Given rows() {
     for (int i = 0; i < definition.columns().size(); i++) {
       giveCells("c" + i, i, cells(i));
     }
@@ -56,7 +57,7 @@ final class Given {
     return this;
   }
 
-  Given flag(String name, Predicate<Collapse.Version> flag) {
+  public Given flag(String name, Predicate<Collapse.Version> flag) {
     boolean[] flags = new boolean[versions.size()];
     for (int i = 0; i < flags.length; i++) {
       flags[i] = flag.test(versions.get(i));
@@ -73,7 +74,7 @@ final class Given {
   /**
    * Adds, for the wanted ones, the key under which the table holds the row. Returns its columns.
    */
-  String origins(Predicate<Collapse.Version> wanted) {
+  public String origins(Predicate<Collapse.Version> wanted) {
     for (int k = 0; k < definition.key().size(); k++) {
       int part = k;
       giveCells(
@@ -84,16 +85,16 @@ final class Given {
     return Sql.list(definition.key().size(), k -> "v.o" + k);
   }
 
-  boolean anyUnchanged() {
+  public boolean anyUnchanged() {
     return !unchanged.isEmpty();
   }
 
-  boolean partial(Collapse.Version version) {
+  public boolean partial(Collapse.Version version) {
     return version.row().partial() && !keyOnly.test(version);
   }
 
   /** A column's new value. {@code holder} qualifies the row that has the unchanged cells. */
-  String value(int column, String holder) {
+  public String value(int column, String holder) {
     return unchanged.get(column)
         ? "case when "
             + column
@@ -107,10 +108,17 @@ final class Given {
   }
 
   String sql() {
-    return "(select " + columns + ") v";
+    return sql(index -> "?");
   }
 
-  Object[] parameters() {
+  /** With something else in place of each parameter. */
+  public String sql(IntFunction<String> placeholder) {
+    return "(select "
+        + Sql.list(columns.size(), i -> "unnest(" + placeholder.apply(i) + columns.get(i))
+        + ") v";
+  }
+
+  public Object[] parameters() {
     return arrays.toArray();
   }
 
@@ -119,7 +127,7 @@ final class Given {
   }
 
   private void give(String name, String elementType, String cast, Object array) {
-    columns.add("unnest(?::" + elementType + "[])" + cast + " as " + name);
+    columns.add("::" + elementType + "[])" + cast + " as " + name);
     arrays.add(array);
   }
 

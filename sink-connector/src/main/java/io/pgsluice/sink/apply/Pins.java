@@ -9,20 +9,20 @@ import java.util.Set;
  * Bounded: an entry that a writer keeps holds its whole segment in memory, however small it is
  * itself.
  */
-final class Pins {
+public final class Pins {
   private static final long MOST_BYTES = 8 << 20;
 
   private final Set<byte[]> payloads = Collections.newSetFromMap(new IdentityHashMap<>());
   private long bytes;
 
   /** Returns whether there is room for more. */
-  boolean add(Entry entry) {
+  public boolean add(Entry entry) {
     byte[] payload = entry.packed().holder();
     bytes += payloads.add(payload) ? payload.length : 0;
     return bytes < MOST_BYTES;
   }
 
-  void clear() {
+  public void clear() {
     payloads.clear();
     bytes = 0;
   }

@@ -145,7 +145,7 @@ public final class Placement {
         .placed(
             requireNonNull(housed.live())
                 .placed(
-                    copied ? requireNonNull(had) : sync.after(had),
+                    copied ? requireNonNull(had).through(sync) : sync.after(had),
                     definition.lineage(),
                     sequence));
   }

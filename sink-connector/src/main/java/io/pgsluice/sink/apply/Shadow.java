@@ -101,7 +101,7 @@ public final class Shadow implements ShadowWriter {
     session.execute("delete from " + table.sql() + " where " + table.within(scope));
   }
 
-  TargetTable table() {
+  public TargetTable table() {
     return table;
   }
 
@@ -138,7 +138,7 @@ public final class Shadow implements ShadowWriter {
     index();
   }
 
-  void settleRows() {
+  public void settleRows() {
     flush();
     if (!table.definition().keyed()) {
       session.execute(

@@ -15,25 +15,32 @@ import io.pgsluice.sink.ddl.Succession;
 import io.pgsluice.sink.layout.Names;
 import io.pgsluice.sink.layout.RowHash;
 import io.pgsluice.sink.layout.TargetTable;
+import io.pgsluice.sink.ledger.Ledger;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.Schemas;
 import io.pgsluice.sink.ledger.TableState;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Creates the tables that reads fill, and those that stand in for a held table. */
 public record Shadows(Session session, SinkConfig config) {
-  /** In the table's own schema, whose default privileges it then has. */
+  /**
+   * One that is to become a table is made in that table's schema, whose default privileges it then
+   * has.
+   */
   public TableName create(TableDefinition definition, String id, Sync sync) {
     TableName name =
         new TableName(
-            new Names(config.settings()).table(definition.table()).schema(),
+            config.mirrors()
+                ? Ledger.SCHEMA
+                : new Names(config.settings()).table(definition.table()).schema(),
             "_sluice_read_" + Digest.of(config.name() + "/" + id, 16));
     Schemas.ensure(session, name.schema());
     Shadow.drop(session, name);
     session.execute(TargetTable.shadow(name, definition).createSql(session));
-    if (Writing.of(config, definition, sync).appends()) {
+    if (!config.mirrors() && Writing.of(config, definition, sync).appends()) {
       session.execute("alter table " + Sql.name(name) + " add " + History.READ_ID);
     }
     return name;
@@ -59,8 +66,26 @@ public record Shadows(Session session, SinkConfig config) {
     return Loading.copy(succession.next(), copy(from, rows, succession, Sync.CDC));
   }
 
+  /**
+   * Takes a read that waits to be put in place to the next definition, and drops one that is under
+   * way.
+   */
+  public TableState follow(
+      TableState state, Function<String, TableDefinition> definitions, TableDefinition next) {
+    Loading loading = state.loading();
+    if (loading == null || loading.definition().equals(next.id())) {
+      return state;
+    }
+    Succession succession = new Succession(definitions.apply(loading.definition()), next);
+    if (loading.finished() != null && succession.needsNoRead()) {
+      return state.withLoading(redefine(loading, succession));
+    }
+    Shadow.drop(session, loading.shadow());
+    return state.withLoading(null);
+  }
+
   /** The same rows in a shadow of the next definition. */
-  Loading redefine(Loading loading, Succession succession) {
+  private Loading redefine(Loading loading, Succession succession) {
     TargetTable from = TargetTable.shadow(loading.shadow(), succession.earlier());
     TableName copy = copy(from, from.sql(), succession, loading.sync());
     Shadow.drop(session, loading.shadow());

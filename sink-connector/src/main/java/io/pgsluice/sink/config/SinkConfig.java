@@ -16,12 +16,14 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The sink's settings. */
 public final class SinkConfig {
   /** What the target's tables look like. */
   public enum Layout {
-    WAREHOUSE
+    WAREHOUSE,
+    MIRROR
   }
 
   /** How changes reach a table. */
@@ -183,18 +185,17 @@ public final class SinkConfig {
           "256MiB",
           "An epoch takes no further batch past this size. A source transaction is never split.");
 
-  public static final List<Setting<?>> ALL =
+  public static final Setting<Layout> LAYOUT =
+      Setting.choice(
+          "target.layout",
+          Layout.WAREHOUSE,
+          "`warehouse` tables are created by the sink, with its bookkeeping columns. A `mirror` has"
+              + " the source's own objects.");
+
+  static final List<Setting<?>> OF_WAREHOUSE =
       List.of(
-          Settings.DSN,
-          Settings.PASSWORD,
-          Setting.choice(
-              "target.layout",
-              Layout.WAREHOUSE,
-              "`warehouse` tables are created by the sink, with its bookkeeping columns."),
           TARGET_SCHEMA,
           TARGET_TABLE,
-          NAMING,
-          DELETES,
           WRITE_MODE,
           KEY,
           NUL_CHARACTERS,
@@ -204,11 +205,34 @@ public final class SinkConfig {
           HELD_CELLS,
           HELD_VALUE,
           HELD_GROUPS,
-          COMMIT_SCOPE,
-          COMMIT_INTERVAL,
-          COMMIT_MAX_BYTES,
-          Settings.RETRY_TIMEOUT,
-          Settings.NETWORK_TIMEOUT);
+          COMMIT_SCOPE);
+
+  public static final List<Setting<?>> ALL =
+      Stream.concat(
+              Stream.<Setting<?>>of(
+                  Settings.DSN,
+                  Settings.PASSWORD,
+                  LAYOUT,
+                  TARGET_SCHEMA,
+                  TARGET_TABLE,
+                  NAMING,
+                  DELETES,
+                  WRITE_MODE,
+                  KEY,
+                  NUL_CHARACTERS,
+                  PLACEHOLDER,
+                  SCHEMA_POLICY,
+                  TYPE_CHANGES,
+                  HELD_CELLS,
+                  HELD_VALUE,
+                  HELD_GROUPS,
+                  COMMIT_SCOPE,
+                  COMMIT_INTERVAL,
+                  COMMIT_MAX_BYTES,
+                  Settings.RETRY_TIMEOUT,
+                  Settings.NETWORK_TIMEOUT),
+              MirrorSettings.ALL.stream())
+          .toList();
 
   private final Settings settings;
   private final Predicate<String> subscription;
@@ -216,6 +240,11 @@ public final class SinkConfig {
   public SinkConfig(Map<String, String> typed, Problems problems) {
     settings = new Settings(ALL, typed, problems);
     subscription = subscription(settings);
+    mirror().check(mirrors(), problems);
+    if (mirrors() && keepsDeadLetters()) {
+      problems.add(
+          "errors.tolerance", "A mirror drops no row: a table that refuses one waits. Use none");
+    }
     for (Settings.ForTables override : settings.overrides()) {
       if (override.setting().equals(TARGET_TABLE) && override.tables().wildcard()) {
         problems.add(
@@ -268,6 +297,14 @@ public final class SinkConfig {
 
   public Settings settings() {
     return settings;
+  }
+
+  public boolean mirrors() {
+    return settings.get(LAYOUT) == Layout.MIRROR;
+  }
+
+  public MirrorSettings mirror() {
+    return new MirrorSettings(settings);
   }
 
   /** The connector's name, under which the target keeps its positions. */

@@ -33,8 +33,10 @@ public record Rounding(Session session, Function<String, TableDefinition> defini
     return session
         .query(
             """
-            select place - 1, attname, atttypid::int8, atttypmod from unnest(?::text[]) with ordinality t (name, place)
-            join pg_attribute on attrelid = to_regclass(name) and attnum > 0 and not attisdropped\
+            select place - 1, attname, coalesce(nullif(typbasetype, 0), atttypid)::int8, greatest(atttypmod, typtypmod)
+            from unnest(?::text[]) with ordinality t (name, place)
+            join pg_attribute on attrelid = to_regclass(name) and attnum > 0 and not attisdropped,
+            lateral (select typbasetype, typtypmod from pg_type where oid = atttypid limit 1) type\
             """,
             row ->
                 new Found(
@@ -60,6 +62,7 @@ public record Rounding(Session session, Function<String, TableDefinition> defini
     }
     Column sent = definitions.apply(live.definition()).columns().get(position);
     return !sent.hasTypeOf(given)
+        && !BuiltinTypes.name(given.type()).isEmpty()
         && !Widening.holds(sent, given)
         && !(integer(sent) && integer(given));
   }

@@ -73,6 +73,12 @@ record Announcements(Target target, OpenTable open) {
       if (scope.outside() && !needsSweep(step.sync(), scope)) {
         return false;
       }
+      // The rows outside some bounds and those within others are no one scope.
+      if (loading != null
+          && Optional.ofNullable(loading.sync().scope()).filter(Scope::outside).isPresent()) {
+        open.dropShadow();
+        loading = null;
+      }
       // A read that waits to be put in place takes these partitions' rows too.
       if (loading != null && loading.finished() != null) {
         open.shadow().clear(scope);
@@ -113,19 +119,25 @@ record Announcements(Target target, OpenTable open) {
     return false;
   }
 
-  /** Only if the source has forgotten a partition, since the search for its rows is a scan. */
+  /**
+   * Only if the source has forgotten a partition. Some of its rows may lie within another's bounds
+   * by now, so that is reported too.
+   */
   private boolean needsSweep(Sync sweep, Scope uncovered) {
     TableState.Live live = open.state.live();
-    if (open.state.loading() != null || live == null || !sweep.forgets(live.sync())) {
+    Loading loading = open.state.loading();
+    Sync had =
+        loading != null && loading.finished() != null && loading.finished().partitions() != null
+            ? loading.finished()
+            : live == null ? null : live.sync();
+    if (had == null || !open.state.takesChanges() || !sweep.forgets(had)) {
       return false;
     }
-    if (!uncovered.bounded() && open.state.current()) {
-      open.state =
-          open.state.withReason(
-              "It may have rows of a partition that the source no longer has. "
-                  + Diverged.remedy(open.state.source()));
-    }
-    return uncovered.bounded();
+    open.state =
+        open.state.withReason(
+            "It may have rows of a partition that the source no longer has. "
+                + Diverged.remedy(open.state.source()));
+    return loading == null && uncovered.bounded();
   }
 
   /** Returns whether the read that begins has anything to add. */

@@ -13,6 +13,12 @@ import java.util.Optional;
 
 /** The barriers that one transaction takes. */
 public final class Epoch {
+  /**
+   * Each read that begins makes a table, and a transaction has room for only some thousands of
+   * locks.
+   */
+  private static final int MOST_READS = 300;
+
   /** A barrier to apply, from the position before it. */
   record Batch(Barrier barrier, Position start) {
     boolean applied(Commit commit) {
@@ -33,13 +39,15 @@ public final class Epoch {
   static Epoch plan(Position start, List<Barrier> staged, long maxBytes) {
     Epoch epoch = new Epoch(start);
     long bytes = 0;
+    int reads = 0;
     for (Barrier barrier : staged) {
       if (epoch.end.hasNoUseFor(barrier)) {
         epoch.end = epoch.end.skipping(barrier);
       } else if (epoch.batches.isEmpty()
-          || (bytes < maxBytes && epoch.end.gapBefore(barrier).isEmpty())) {
+          || (bytes < maxBytes && reads < MOST_READS && epoch.end.gapBefore(barrier).isEmpty())) {
         epoch.add(barrier);
         bytes += barrier.bytes();
+        reads += (int) barrier.reads().stream().filter(step -> step.previous() == null).count();
       } else {
         break;
       }

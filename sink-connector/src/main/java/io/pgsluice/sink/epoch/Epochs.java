@@ -35,7 +35,8 @@ public final class Epochs implements EpochLoop {
   public Outcome applyNext(Books books, TargetTables tables) {
     List<StagedBarrier> staged = books.barriers(0);
     if (staged.isEmpty()) {
-      if (books.hasRequests()) {
+      boolean restless = tables.restless();
+      if (restless || books.hasRequests()) {
         books.fenced(
             position -> {
               Epoch idle = Epoch.endingAt(position);
@@ -43,7 +44,7 @@ public final class Epochs implements EpochLoop {
               return idle;
             });
       }
-      return Outcome.NOTHING_STAGED;
+      return restless ? Outcome.APPLIED : Outcome.NOTHING_STAGED;
     }
     Map<Partition, Long> progress = books.progress();
     List<StagedBarrier> ready = readiness.ready(books, staged, progress);

@@ -34,11 +34,7 @@ final class TableEpoch {
 
   TableState apply(List<TableShare> shares, Position end) {
     if (!open.state.holds().isEmpty()) {
-      open.state =
-          target
-              .tables()
-              .review(
-                  open.state, (shares.isEmpty() ? end : shares.get(0).batch.start()).sequence());
+      review((shares.isEmpty() ? end : shares.get(0).batch.start()).sequence());
     }
     for (TableShare share : shares) {
       sharesBegun++;
@@ -52,6 +48,16 @@ final class TableEpoch {
 
   int sharesBegun() {
     return sharesBegun;
+  }
+
+  /** A hold that is discarded can leave a column that rounds. */
+  private void review(long sequence) {
+    TableState before = open.state;
+    open.state = target.tables().review(before, sequence);
+    if (!open.state.holds().equals(before.holds())
+        && !target.tables().rounding(List.of(open.state)).isEmpty()) {
+      open.state = target.tables().holdMisfits(open.state, sequence);
+    }
   }
 
   private void apply(TableShare share) {

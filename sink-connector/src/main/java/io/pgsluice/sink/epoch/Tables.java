@@ -1,5 +1,6 @@
 package io.pgsluice.sink.epoch;
 
+import io.pgsluice.catalog.Description;
 import io.pgsluice.control.BatchId;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
@@ -12,7 +13,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +34,15 @@ record Tables(SinkConfig config, Target target) {
     shares.keySet().forEach(table -> tables.put(table, TableState.unknown(table)));
     target.books().states(shares.keySet()).forEach(state -> tables.put(state.source(), state));
     Set<TableName> rounding = target.tables().rounding(tables.values());
+    tables.keySet().removeIf(table -> !target.tables().takes(table));
+    Optional.ofNullable(tables.remove(Description.TABLE))
+        .ifPresent(
+            state ->
+                save(
+                    state,
+                    applyOrStop(
+                        state, shares.getOrDefault(state.source(), List.of()), epoch.end())));
+    target.tables().beforeRows();
     boolean placed = false;
     // A renamed table takes its rows over from its old name, whose last changes come first.
     for (TableState loaded :
@@ -51,6 +63,7 @@ record Tables(SinkConfig config, Target target) {
           after.live() != null
               && (state.live() == null || state.live().placedAt() != after.live().placedAt());
     }
+    target.tables().afterRows(epoch.taken());
   }
 
   Map<TableName, List<TableShare>> shares(Epoch epoch) {
@@ -63,6 +76,9 @@ record Tables(SinkConfig config, Target target) {
 
   /** Takes one table ahead of the applied position. Returns false if it is locked. */
   boolean applyAhead(TableName table, List<TableShare> shares, Position applied, Position end) {
+    if (!target.tables().takes(table)) {
+      return true;
+    }
     TableState state = target.state(table);
     Map<String, BatchId> ahead = new LinkedHashMap<>();
     Stream.concat(
@@ -128,10 +144,9 @@ record Tables(SinkConfig config, Target target) {
         left = state.takesChanges() ? left : left.subList(table.sharesBegun(), left.size());
         state = target.interrupt(state, String.valueOf(e.getMessage()));
       } catch (SluiceException e) {
-        TableState held =
-            e.badValue()
-                ? holdMisfits(state, left.isEmpty() ? end : left.get(0).batch.start())
-                : state;
+        TableState failed = state;
+        long sequence = (left.isEmpty() ? end : left.get(0).batch.start()).sequence();
+        TableState held = orStop(state, () -> target.tables().evade(failed, e, sequence));
         if (!held.equals(state)) {
           state = held;
           continue;
@@ -158,12 +173,14 @@ record Tables(SinkConfig config, Target target) {
   private TableState checked(TableState state, Set<TableName> rounding, List<TableShare> shares) {
     return shares.isEmpty() || !rounding.contains(state.source())
         ? state
-        : holdMisfits(state, shares.get(0).batch.start());
+        : orStop(
+            state,
+            () -> target.tables().holdMisfits(state, shares.get(0).batch.start().sequence()));
   }
 
-  private TableState holdMisfits(TableState state, Position now) {
+  private TableState orStop(TableState state, Supplier<TableState> holding) {
     try {
-      return target.tables().holdMisfits(state, now.sequence());
+      return holding.get();
     } catch (Diverged e) {
       return target.interrupt(state, String.valueOf(e.getMessage()));
     }
@@ -174,6 +191,9 @@ record Tables(SinkConfig config, Target target) {
       return;
     }
     target.books().save(after);
+    if (before.current() && !after.current()) {
+      target.tables().stopped(before);
+    }
     after.holds().stream()
         .filter(
             hold -> before.holds().stream().noneMatch(earlier -> earlier.id().equals(hold.id())))

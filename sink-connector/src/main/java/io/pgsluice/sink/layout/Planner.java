@@ -3,6 +3,7 @@ package io.pgsluice.sink.layout;
 import static java.util.stream.Collectors.joining;
 
 import io.pgsluice.postgres.Session;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Steers the target's planner, which has no statistics for a table that was just loaded. */
@@ -16,9 +17,19 @@ public final class Planner {
 
   /** Runs statements that go through whole tables. */
   public static void withScans(Session session, Runnable work) {
+    scanning(
+        session,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  public static <T> T scanning(Session session, Supplier<T> work) {
     session.execute(settings("local", "on") + "; set local enable_nestloop = off");
-    work.run();
+    T result = work.get();
     session.execute(byIndexSql("local") + "; set local enable_nestloop = on");
+    return result;
   }
 
   private static String settings(String scope, String value) {

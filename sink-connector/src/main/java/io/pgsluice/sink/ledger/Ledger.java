@@ -70,6 +70,7 @@ public final class Ledger {
               session.execute(
                   TABLES
                       + HoldRequests.OBJECTS
+                      + MirrorLedger.OBJECTS
                       + "insert into pgsluice._sluice_format values ("
                       + FORMAT
                       + ")");

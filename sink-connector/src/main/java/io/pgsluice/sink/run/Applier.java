@@ -10,7 +10,10 @@ import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.epoch.EpochLoop;
 import io.pgsluice.sink.epoch.Epochs;
 import io.pgsluice.sink.epoch.ForeignEpochs;
+import io.pgsluice.sink.epoch.TargetTables;
 import io.pgsluice.sink.ledger.Definitions;
+import io.pgsluice.sink.mirror.Destinations;
+import io.pgsluice.sink.schema.Mirror;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
@@ -34,6 +37,8 @@ public final class Applier {
   private final Definitions definitions = new Definitions();
   private final EpochLoop epochs;
   private final SessionHolder target;
+  private final Mirror mirror;
+  private final Destinations destinations = new Destinations();
   private final Thread thread = LogContext.threads("pgsluice-apply").newThread(this::work);
   private final Semaphore staged = new Semaphore(0);
   private long holdsRetriedNanos = System.nanoTime() - RETRY_HOLDS_NANOS;
@@ -49,6 +54,7 @@ public final class Applier {
             ? new ForeignEpochs(config)
             : new Epochs(config, prefix, InstantSource.system());
     this.target = TargetSessions.holder(config);
+    this.mirror = new Mirror(config, prefix, () -> TargetSessions.builder(config));
   }
 
   public Applier start() {
@@ -114,8 +120,12 @@ public final class Applier {
     staged.drainPermits();
     PostgresBooks books = books();
     boolean retryHolds = started - holdsRetriedNanos >= RETRY_HOLDS_NANOS;
-    EpochLoop.Outcome outcome =
-        epochs.applyNext(books, new WarehouseTables(books, config, deadLetters, retryHolds));
+    TargetTables tables =
+        config.mirrors()
+            ? new MirrorTables(books, config, mirror, destinations)
+            : new WarehouseTables(books, config, deadLetters, retryHolds);
+    EpochLoop.Outcome outcome = epochs.applyNext(books, tables);
+    tables.betweenEpochs();
     holdsRetriedNanos =
         retryHolds && outcome == EpochLoop.Outcome.APPLIED ? started : holdsRetriedNanos;
     if (outcome == EpochLoop.Outcome.APPLIED) {

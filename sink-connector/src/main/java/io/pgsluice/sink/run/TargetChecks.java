@@ -2,7 +2,10 @@ package io.pgsluice.sink.run;
 
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.config.MirrorSettings;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.ledger.Ledger;
 import io.pgsluice.sink.ledger.Schemas;
@@ -21,7 +24,25 @@ public final class TargetChecks {
   private TargetChecks() {}
 
   public static void check(SinkConfig config, Problems problems) {
-    config.settings().checkServer(problems, session -> check(config, session, problems));
+    if (!problems.concerns(Settings.DSN) && TargetDatabase.toCreate(config)) {
+      config
+          .settings()
+          .checkServer(
+              problems,
+              TargetDatabase::maintenance,
+              session -> {
+                if (!session.test(
+                    "select rolcreatedb or rolsuper from pg_roles where rolname = current_user")) {
+                  problems.add(
+                      MirrorSettings.CREATE,
+                      "The role may not create databases. Run: ALTER ROLE "
+                          + Sql.name(session.text("select current_user"))
+                          + " CREATEDB;");
+                }
+              });
+    } else {
+      config.settings().checkServer(problems, session -> check(config, session, problems));
+    }
   }
 
   private static void check(SinkConfig config, Session session, Problems problems) {
@@ -33,6 +54,10 @@ public final class TargetChecks {
     } else {
       Schemas.problem(session, Ledger.SCHEMA)
           .ifPresent(problem -> problems.add(Settings.DSN, problem));
+    }
+    if (config.mirrors()) {
+      mirror(config, session, problems);
+      return;
     }
     String named = config.settings().get(SinkConfig.TARGET_SCHEMA);
     if (named.isEmpty() && !session.test(ANY_WRITABLE_SCHEMA)) {
@@ -47,6 +72,23 @@ public final class TargetChecks {
     } else if (!named.isEmpty()) {
       Schemas.problem(session, named)
           .ifPresent(problem -> problems.add(SinkConfig.TARGET_SCHEMA, problem));
+    }
+  }
+
+  private static void mirror(SinkConfig config, Session session, Problems problems) {
+    try {
+      TargetSessions.prepareMirror(config, session);
+    } catch (SluiceException e) {
+      if (e.reason().contains("session_replication_role")) {
+        problems.add(
+            Settings.DSN,
+            "A mirror's role must be able to silence triggers. Use a superuser, or from Postgres 15"
+                + " on run: GRANT SET ON PARAMETER session_replication_role TO "
+                + Sql.name(session.text("select current_user"))
+                + ";");
+      } else {
+        problems.add(MirrorSettings.BUILD_SETTINGS, "Postgres refuses one of them: " + e.reason());
+      }
     }
   }
 

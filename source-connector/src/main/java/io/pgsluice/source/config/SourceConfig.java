@@ -1,6 +1,7 @@
 package io.pgsluice.source.config;
 
 import io.pgsluice.catalog.Catalog;
+import io.pgsluice.catalog.Description;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
@@ -151,37 +152,40 @@ public final class SourceConfig {
               + " `max_slot_wal_keep_size`, the warning comes at three quarters of that instead.");
 
   public static final List<Setting<?>> ALL =
-      List.of(
-          Settings.DSN,
-          Settings.PASSWORD,
-          TABLES,
-          TABLES_EXCLUDE,
-          TOPIC_PREFIX,
-          SyncSettings.SYNC,
-          SyncSettings.READ_FIRST,
-          SyncSettings.CURSOR,
-          SyncSettings.LOOKBACK,
-          SyncSettings.KEY,
-          SyncSettings.EVERY,
-          SyncSettings.CRON,
-          SyncSettings.JITTER,
-          SyncSettings.PAUSED,
-          SyncSettings.COLUMNS_EXCLUDE,
-          SyncSettings.FILTER,
-          SyncSettings.DECIMALS,
-          SLOT,
-          PUBLICATION,
-          CHUNK_ROWS,
-          MAX_CONNECTIONS,
-          KEYLESS_TABLES,
-          UNCHANGED_VALUES,
-          RECORD_FORMAT,
-          PARTITION_BY,
-          SCHEMA_CHANGES,
-          READ_GENERATION,
-          WAL_WARNING_SIZE,
-          Settings.RETRY_TIMEOUT,
-          Settings.NETWORK_TIMEOUT);
+      Stream.concat(
+              Stream.<Setting<?>>of(
+                  Settings.DSN,
+                  Settings.PASSWORD,
+                  TABLES,
+                  TABLES_EXCLUDE,
+                  TOPIC_PREFIX,
+                  SyncSettings.SYNC,
+                  SyncSettings.READ_FIRST,
+                  SyncSettings.CURSOR,
+                  SyncSettings.LOOKBACK,
+                  SyncSettings.KEY,
+                  SyncSettings.EVERY,
+                  SyncSettings.CRON,
+                  SyncSettings.JITTER,
+                  SyncSettings.PAUSED,
+                  SyncSettings.COLUMNS_EXCLUDE,
+                  SyncSettings.FILTER,
+                  SyncSettings.DECIMALS,
+                  SLOT,
+                  PUBLICATION,
+                  CHUNK_ROWS,
+                  MAX_CONNECTIONS,
+                  KEYLESS_TABLES,
+                  UNCHANGED_VALUES,
+                  RECORD_FORMAT,
+                  PARTITION_BY,
+                  SCHEMA_CHANGES,
+                  READ_GENERATION,
+                  WAL_WARNING_SIZE,
+                  Settings.RETRY_TIMEOUT,
+                  Settings.NETWORK_TIMEOUT),
+              CaptureSettings.ALL.stream())
+          .toList();
 
   private final Settings settings;
   private final String prefix;
@@ -200,6 +204,7 @@ public final class SourceConfig {
           TABLES, "It is empty. Name the tables, or write public.* for all of that schema");
     }
     SyncSettings.check(settings, problems);
+    capture().check(problems);
     ConnectChecks.check(settings, ControlRecords.topic(prefix), problems);
     if (packs()) {
       ConnectChecks.checkForFrames(settings, problems);
@@ -208,6 +213,10 @@ public final class SourceConfig {
 
   public Settings settings() {
     return settings;
+  }
+
+  public CaptureSettings capture() {
+    return new CaptureSettings(settings);
   }
 
   public String prefix() {
@@ -233,7 +242,11 @@ public final class SourceConfig {
   /** A wildcard finds only tables. Without the log, a name also finds a view or a partition. */
   public boolean selects(Catalog.Listed listed) {
     TableName name = listed.name();
+    if (name.equals(Description.TABLE)) {
+      return capture().any();
+    }
     return (!followsLog(name) || listed.replicable())
+        && !capture().schemaOnly(name)
         && settings.get(TABLES).stream()
             .anyMatch(pattern -> pattern.matches(name) && (listed.table() || !pattern.wildcard()))
         && settings.get(TABLES_EXCLUDE).stream().noneMatch(pattern -> pattern.matches(name));

@@ -143,6 +143,10 @@ final class OpenBatch {
     return changes;
   }
 
+  long leastMillis() {
+    return output.leastBatchMillis();
+  }
+
   long ageMillis() {
     return clock.millis() - openedMillis;
   }

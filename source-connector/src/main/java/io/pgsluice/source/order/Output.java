@@ -13,6 +13,11 @@ public interface Output {
   /** Adds to the open batch, waiting if too much is in flight. */
   void add(BatchId batch, Change change);
 
+  /** How long a batch should last, for what closing it costs. */
+  default long leastBatchMillis() {
+    return 0;
+  }
+
   /** Closes the open batch. The barrier has no spans yet. */
   void close(Barrier barrier, ResumePoint resumePoint);
 }

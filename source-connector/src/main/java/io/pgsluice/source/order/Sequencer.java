@@ -205,7 +205,8 @@ public final class Sequencer {
         batch.changes() < LIGHT_BATCH_CHANGES
             ? LIGHT_BATCH_MILLIS
             : Math.min(LONGEST_BATCH_MILLIS, BATCH_MILLIS + batch.tables());
-    if (batch.ageMillis() >= (batch.empty() ? HEARTBEAT_MILLIS : length)) {
+    if (batch.ageMillis()
+        >= (batch.empty() ? HEARTBEAT_MILLIS : Math.max(length, batch.leastMillis()))) {
       closeBatch();
     }
   }

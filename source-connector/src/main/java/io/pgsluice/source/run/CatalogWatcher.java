@@ -6,6 +6,7 @@ import io.pgsluice.model.Lsn;
 import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.source.ddl.Pace;
 import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.table.Look;
@@ -31,16 +32,6 @@ import org.jspecify.annotations.Nullable;
  * Looks at the catalog when it has changed, or when asked, and keeps the news for the run's thread.
  */
 final class CatalogWatcher {
-  private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
-
-  /**
-   * Checking for changes takes at most this part of the time, and so do looks that nothing asked
-   * for.
-   */
-  private static final int REST_PER_WORK = 125;
-
-  /** Rest that was not needed is saved up, so that a migration is seen at once. */
-  private static final long SAVED_REST_NANOS = TimeUnit.MINUTES.toNanos(10);
 
   private static final long VISIBLE_WITHIN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -57,14 +48,14 @@ final class CatalogWatcher {
   private Set<Long> leaves;
   private String version = "";
   private @Nullable Snapshot quietUnder;
-  private long nextCheckNanos = System.nanoTime() + PERIOD_NANOS;
-  private long nextLookNanos = System.nanoTime() - SAVED_REST_NANOS;
+  private final Pace checks = Pace.steady();
+  private final Pace looks = Pace.saving();
 
   CatalogWatcher(SessionHolder catalog, Publisher publisher, Feed feed, List<Shape> stored) {
     this.feed = feed;
     this.catalog = catalog;
     this.publisher = publisher;
-    this.leaves = leavesOf(stored.stream());
+    this.leaves = withRows(stored);
   }
 
   /** Its position is one that no earlier run has reached, given that this run holds the slot. */
@@ -126,7 +117,7 @@ final class CatalogWatcher {
 
   private boolean changed() {
     long started = System.nanoTime();
-    if (started < nextCheckNanos || started < nextLookNanos) {
+    if (!checks.due() || !looks.due()) {
       return false;
     }
     Session session = catalog.get();
@@ -137,8 +128,7 @@ final class CatalogWatcher {
             || ((session.standby() || !snapshot.equals(quietUnder))
                 && !Catalog.version(session).equals(version));
     quietUnder = changed ? null : snapshot;
-    nextCheckNanos =
-        started + Math.max(PERIOD_NANOS, (System.nanoTime() - started) * REST_PER_WORK);
+    checks.workedSince(started);
     return changed;
   }
 
@@ -150,11 +140,9 @@ final class CatalogWatcher {
     } else {
       known = byOid(tables);
     }
-    nextLookNanos =
-        Math.max(nextLookNanos, started - SAVED_REST_NANOS)
-            + (wanted ? 0 : (System.nanoTime() - started) * REST_PER_WORK);
-    nextLookNanos =
-        Math.min(nextLookNanos, started + (System.nanoTime() - started) * REST_PER_WORK);
+    if (!wanted) {
+      looks.workedSince(started);
+    }
   }
 
   private List<SourceTable> describe() {
@@ -180,7 +168,7 @@ final class CatalogWatcher {
                 .toArray());
     Look look = new Look(tables, position, catalog.get().standby(), empty);
     known = byOid(tables);
-    leaves = found;
+    leaves = withRows(tables.stream().map(SourceTable::shape).toList());
     return look;
   }
 
@@ -213,6 +201,12 @@ final class CatalogWatcher {
       describedUnder.clear();
       asked.set(true);
     }
+  }
+
+  /** A table that becomes a partition may have rows in a mirror, even if it is empty here. */
+  private static Set<Long> withRows(List<Shape> shapes) {
+    return Stream.concat(shapes.stream().map(Shape::oid), leavesOf(shapes.stream()).stream())
+        .collect(Collectors.toSet());
   }
 
   private static Set<Long> leavesOf(Stream<Shape> shapes) {

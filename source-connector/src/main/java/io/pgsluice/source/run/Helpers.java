@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /** The threads that work beside a run's own. */
 final class Helpers {
   private final ScheduledExecutorService threads =
-      Executors.newScheduledThreadPool(5, LogContext.threads("pgsluice-source-helper"));
+      Executors.newScheduledThreadPool(6, LogContext.threads("pgsluice-source-helper"));
   private final AtomicReference<RuntimeException> failure = new AtomicReference<>();
   private final Runnable endRun;
 

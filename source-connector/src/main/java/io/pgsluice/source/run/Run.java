@@ -3,9 +3,12 @@ package io.pgsluice.source.run;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Ids;
 import io.pgsluice.postgres.Dsn;
+import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionGroup;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.ddl.Comparer;
+import io.pgsluice.source.ddl.MirrorOutput;
 import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.emit.RecordWriter;
@@ -27,6 +30,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -50,6 +54,7 @@ final class Run implements AutoCloseable {
   private final SessionGroup readers;
   private final SessionHolder catalog;
   private final SessionHolder fetcher;
+  private final SessionHolder describer;
   private final Lanes lanes;
   private final Feed feed;
   private final Helpers helpers = new Helpers(this::close);
@@ -67,7 +72,9 @@ final class Run implements AutoCloseable {
     Dsn dsn = config.settings().dsn();
     readers = new SessionGroup("source " + config.slot());
     // Harmless: DDL that waits for a lock makes the application queue behind it.
-    catalog = new SessionHolder(dsn, session -> session.execute("set lock_timeout = '100ms'"));
+    Consumer<Session> impatient = session -> session.execute("set lock_timeout = '100ms'");
+    catalog = new SessionHolder(dsn, impatient);
+    describer = new SessionHolder(dsn, impatient.andThen(readers::join));
     fetcher =
         new SessionHolder(
             dsn,
@@ -91,6 +98,11 @@ final class Run implements AutoCloseable {
       ResumePoint start = feed.open(outbox.checkpoints().safe());
       // This run has taken over, so any read that is open belongs to a run that was replaced.
       readers.endSilent(catalog.get(), Duration.ZERO);
+      if (config.capture().any()) {
+        Comparer comparer = new Comparer(config, describer);
+        comparer.prepare();
+        helpers.every(200, comparer::compareIfDue);
+      }
       follow(start);
     } catch (SluiceException e) {
       throw helpers.failure().orElse(e);
@@ -133,7 +145,7 @@ final class Run implements AutoCloseable {
             feed.firstEver(),
             serverMillis,
             lanes,
-            writer,
+            config.capture().any() ? new MirrorOutput(config, fetcher, writer) : writer,
             watcher::lookAgain,
             InstantSource.system());
     feed.follow(first.tables(), sequencer.transitions());
@@ -181,5 +193,6 @@ final class Run implements AutoCloseable {
     lanes.close();
     catalog.close();
     fetcher.close();
+    describer.close();
   }
 }

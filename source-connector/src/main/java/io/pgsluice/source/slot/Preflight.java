@@ -1,6 +1,7 @@
 package io.pgsluice.source.slot;
 
 import io.pgsluice.catalog.Catalog;
+import io.pgsluice.catalog.Description;
 import io.pgsluice.config.ColumnPattern;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
@@ -9,6 +10,7 @@ import io.pgsluice.config.TablePattern;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.source.config.CaptureSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.source.table.Selector;
@@ -134,6 +136,10 @@ public final class Preflight {
         .forEach(pattern -> named(SourceConfig.TABLES_EXCLUDE.name(), pattern, listed));
     config
         .settings()
+        .get(CaptureSettings.SCHEMA_ONLY)
+        .forEach(pattern -> named(CaptureSettings.SCHEMA_ONLY.name(), pattern, listed));
+    config
+        .settings()
         .overrides()
         .forEach(override -> named(override.key(), override.tables(), listed));
   }
@@ -159,7 +165,9 @@ public final class Preflight {
           pattern
               + " could mean several tables. Write one of "
               + Sql.list(matches, table -> Sql.name(table.name())));
-    } else if (!matches.get(0).replicable() && config.followsLog(matches.get(0).name())) {
+    } else if (!matches.get(0).replicable()
+        && config.followsLog(matches.get(0).name())
+        && !matches.get(0).name().equals(Description.TABLE)) {
       problems.add(
           setting,
           pattern

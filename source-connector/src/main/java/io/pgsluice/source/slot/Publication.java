@@ -24,13 +24,7 @@ record Publication(
     Map<Long, Entry> entries) {
   private static final String MARK = "Managed by pgsluice for prefix ";
 
-  /**
-   * One table.
-   *
-   * @param id changes if the table may have been out of it. One that is not listed can be unlogged
-   *     for a while, which unlike VACUUM FULL gives it another TOAST table
-   * @param listed false if it comes with its schema or with all tables
-   */
+  /** {@code listed} is false for a table that comes with its schema or with all tables. */
   record Entry(long id, TableName table, boolean listed, boolean filtered) {}
 
   static Optional<Publication> find(Session session, String name) {
@@ -39,8 +33,7 @@ record Publication(
     session
         .query(
             """
-                      select c.oid::int8,
-            coalesce(r.oid::int8, p.oid::int8 + coalesce(nullif(reltoastrelid, 0), relfilenode)::int8), nspname, relname, r.oid is not null,
+                      select c.oid::int8, coalesce(r.oid, p.oid)::int8, nspname, relname, r.oid is not null,
                         coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') is not null
                       from pg_publication p cross join lateral pg_get_publication_tables(p.pubname::text) t
                       join pg_class c on c.oid = t.relid join pg_namespace n on n.oid = relnamespace
@@ -77,18 +70,18 @@ record Publication(
         name);
   }
 
-  /** What {@link #create} would make. */
+  /** What {@link #managedSql} would make. */
   static Publication planned(String name) {
     return new Publication(name, true, "", true, true, true, Map.of());
   }
 
-  static void create(Session session, String name, String prefix) {
-    session.execute(
-        createSql(session, name, "")
-            + " comment on publication "
-            + Sql.name(name)
-            + " is "
-            + Sql.literal(MARK + prefix));
+  static String managedSql(Session session, String name, String prefix) {
+    return createSql(session, name, "")
+        + " comment on publication "
+        + Sql.name(name)
+        + " is "
+        + Sql.literal(MARK + prefix)
+        + ";";
   }
 
   static String createSql(Session session, String name, String forTables) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgsluice.catalog.Catalog;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.catalog.Description;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
@@ -13,9 +14,11 @@ import io.pgsluice.source.table.Finding;
 import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,7 +48,24 @@ public final class Publisher {
               + ", and a standby cannot create one. On the primary, run this and add the tables: "
               + Publication.createSql(session, config.publication(), ""));
     }
-    Publication.create(session, config.publication(), config.prefix());
+    session.execute(Publication.managedSql(session, config.publication(), config.prefix()));
+  }
+
+  /**
+   * What an administrator runs to publish a table of their own, in a publication that the role can
+   * go on with.
+   */
+  public static String handOverSql(Session session, SourceConfig config, TableName table) {
+    Optional<Publication> found = Publication.find(session, config.publication());
+    Publication publication = found.orElseGet(() -> Publication.planned(config.publication()));
+    if (publication.entries().values().stream().anyMatch(entry -> entry.table().equals(table))) {
+      return "";
+    }
+    return (found.isPresent()
+            ? ""
+            : Publication.managedSql(session, config.publication(), config.prefix())
+                + publication.alterSql("OWNER TO " + Sql.name(session.text("select current_user"))))
+        + publication.addSql(table);
   }
 
   /**
@@ -102,6 +122,8 @@ public final class Publisher {
           checks.judge(
               selector.select(table, session.majorVersion(), entry == null ? 0 : entry.id())));
     }
+    // A mirror can place no rows before it has the descriptions.
+    tables.sort(Comparator.comparing(table -> !table.name().equals(Description.TABLE)));
     Map<Long, TableName> restrictedParents = new HashMap<>();
     tables.stream()
         .filter(SourceTable::restricted)

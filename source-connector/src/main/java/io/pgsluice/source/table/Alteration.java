@@ -33,6 +33,14 @@ public record Alteration(Shape then, SourceTable table) {
     if (rewritten() && !touched().allMatch(this::lostFillAlone)) {
       return Optional.of("A change of its columns may have rewritten its rows.");
     }
+    // Of all rewrites only VACUUM FULL and TRUNCATE keep the TOAST table.
+    Long toast = now().toast();
+    if (table.followsLog()
+        && then.file() != now().file()
+        && toast != null
+        && (toast == 0 || !toast.equals(then.toast()))) {
+      return Optional.of("It may have been unlogged for a while.");
+    }
     List<Integer> numbers = then.definition().numbers();
     for (int i = 0; i < now().traits().size(); i++) {
       Column column = now().definition().columns().get(i);

@@ -2,6 +2,7 @@ package io.pgsluice.source.table;
 
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.catalog.Description;
 import io.pgsluice.model.Lineage;
 import io.pgsluice.source.config.SourceConfig;
 import java.util.HashMap;
@@ -43,11 +44,16 @@ public final class Selector {
             topics.of(table.name()),
             selection,
             computed,
-            logged ? publicationEntry : 0,
+            logged ? publicationEntry + disclosed(table) : 0,
             logged
                 ? new Lineage(
                     origin, table.oid(), table.columnVersions().size(), table.partitioned())
                 : null)
         .with(settings.findings());
+  }
+
+  /** Other settings disclose other descriptions, which takes a new read of them. */
+  private int disclosed(CatalogTable table) {
+    return table.name().equals(Description.TABLE) ? config.capture().terms().hashCode() : 0;
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is remembered of a table, in the resume point too, in order to tell how it has changed.
@@ -21,6 +22,7 @@ import java.util.stream.IntStream;
  * @param definition that of all its columns
  * @param terms a hash of its settings and its place in the publication
  * @param file changes when it is rewritten, for whatever reason
+ * @param toast for one that could be made unlogged
  * @param versions for each attribute number, the transaction that last altered it
  * @param traits for each column
  */
@@ -29,6 +31,7 @@ public record Shape(
     long oid,
     String terms,
     long file,
+    @Nullable Long toast,
     List<Long> versions,
     List<Traits> traits,
     List<Leaf> leaves) {
@@ -62,6 +65,7 @@ public record Shape(
         table.oid(),
         Digest.of(publicationEntry + selection.terms(columns), 8),
         table.root().file(),
+        table.root().toast(),
         table.columnVersions(),
         IntStream.range(0, columns.size())
             .mapToObj(i -> traits(columns.get(i), sent.contains(i)))
@@ -84,6 +88,7 @@ public record Shape(
         oid,
         Digest.of(Json.write(this), 16),
         0,
+        null,
         List.of(),
         List.of(),
         List.of());

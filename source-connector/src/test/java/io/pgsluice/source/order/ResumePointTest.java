@@ -109,6 +109,7 @@ X2hfxjK+WFz3Kn30p9Pop0B0dsxvgtyEPXYXhKNS5teNxx/gBNBNKjbAEAAA==\
                         5,
                         "x",
                         6,
+                        null,
                         List.of(7L),
                         List.of(new Shape.Traits(23, -1, true, "m", Map.of("a", 8L), 4)),
                         List.of(new Shape.Leaf(9, 10, List.of(11L), List.of()))))));
@@ -165,6 +166,7 @@ X2hfxjK+WFz3Kn30p9Pop0B0dsxvgtyEPXYXhKNS5teNxx/gBNBNKjbAEAAA==\
                                 table,
                                 new TableName("public", "t" + table),
                                 1,
+                                null,
                                 "f",
                                 List.of(),
                                 true,

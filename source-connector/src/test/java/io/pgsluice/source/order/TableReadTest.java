@@ -53,6 +53,7 @@ class TableReadTest {
               1,
               new TableName("public", "t"),
               1,
+              null,
               "d",
               List.of("id"),
               true,

@@ -1,0 +1,81 @@
+package io.pgsluice.sink.mirror;
+
+import io.pgsluice.model.Json;
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.schema.Switch;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What writing to a table has to allow for.
+ *
+ * @param trusted whether its owner has the sink's rights anyway
+ * @param hasCode whether writing to it or planning a query can call a function of the owner's
+ *     choice
+ * @param contested whether a row can meet another in more than its key
+ * @param uniqueKeys the columns of its unique indexes
+ * @param silencers for the triggers and rules that fire on a replica too
+ * @param rights what its owner lacks to write to it
+ */
+record Traits(
+    TableName name,
+    boolean partitioned,
+    String owner,
+    boolean trusted,
+    boolean hasCode,
+    boolean contested,
+    List<List<String>> uniqueKeys,
+    List<Switch> silencers,
+    List<Switch> rights) {
+
+  private static final String QUERY =
+      """
+      with recursive tree (oid) as (
+        select ?::int8::oid union all select inhrelid from tree join pg_inherits on inhparent = tree.oid
+        join pg_class c on c.oid = inhrelid and relispartition),
+      firing (oid, what, state) as (
+        select tree.oid, format('TRIGGER %I', tgname), tgenabled from tree join pg_trigger on tgrelid = tree.oid
+        union all select tree.oid, format('RULE %I', rulename), ev_enabled from tree join pg_rewrite on ev_class = tree.oid)
+      select json_build_object('name', json_build_object('schema', nspname, 'name', relname), 'partitioned', relkind = 'p',
+        'owner', rolname, 'trusted', rolsuper or rolname = current_user,
+        'hasCode', exists (select from tree where
+          exists (select from pg_constraint where conrelid = tree.oid and contype = 'c')
+          or exists (select from pg_index where indrelid = tree.oid and (indexprs is not null or indpred is not null))
+          or exists (select from pg_statistic_ext where stxrelid = tree.oid and stxexprs is not null)
+          or exists (select from pg_partitioned_table where partrelid = tree.oid and partexprs is not null)
+          or exists (select from pg_attribute where attrelid = tree.oid and (attgenerated <> ''
+            or atttypid >= 16384 and (select typtype from pg_type where oid = atttypid) <> 'e'))),
+        'contested', relkind = 'p' or (select count(*) > 1 from pg_index where indrelid = c.oid and (indisunique or indisexclusion)),
+        'uniqueKeys', array(
+          select to_json(array(select attname from pg_attribute where attrelid = indrelid and attnum = any (indkey[0:indnkeyatts - 1])))
+          from pg_index where indrelid = c.oid and indisunique and indisvalid and indpred is null and indexprs is null),
+        'silencers', array(
+          select json_build_object('on', format('ALTER TABLE ONLY %s DISABLE %s', oid::regclass, what),
+            'off', format('ALTER TABLE ONLY %s ENABLE %s %s', oid::regclass, case state when 'A' then 'ALWAYS' else 'REPLICA' end, what))
+          from firing where state in ('A', 'R')),
+        'rights', array(
+          select json_build_object('on', format('GRANT %s TO %I', lacking, rolname), 'off', format('REVOKE %s FROM %I', lacking, rolname)) from (
+            select wanted || ' ON ' || c.oid::regclass from unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) wanted
+            where not has_table_privilege(relowner, c.oid, wanted)
+            union select 'USAGE ON SCHEMA ' || used::regnamespace from (
+              select relnamespace union select typnamespace from pg_attribute join pg_type t on t.oid = atttypid where attrelid = c.oid) u (used)
+            where not has_schema_privilege(relowner, used, 'usage')) l (lacking)
+          union all select json_build_object('on', format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', c.oid::regclass),
+            'off', format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', c.oid::regclass))
+          where relrowsecurity and relforcerowsecurity and not rolbypassrls))
+      from pg_class c join pg_namespace n on n.oid = relnamespace join pg_roles r on r.oid = relowner
+      where c.oid = (select oid from tree limit 1) and relkind in ('r', 'p')\
+      """;
+
+  /** Empty if there is no such table. */
+  static Optional<Traits> of(Session session, long oid) {
+    return session.first(QUERY, row -> Json.read(row.getString(1), Traits.class), oid);
+  }
+
+  /** What to put after FROM: an inheritance parent stands for its own rows alone. */
+  String fromSql() {
+    return (partitioned ? "" : "only ") + Sql.name(name);
+  }
+}

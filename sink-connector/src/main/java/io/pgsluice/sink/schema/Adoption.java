@@ -1,0 +1,144 @@
+package io.pgsluice.sink.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.catalog.Description;
+import io.pgsluice.catalog.ObjectKind;
+import io.pgsluice.sink.config.MirrorSettings;
+import io.pgsluice.sink.ledger.TableState;
+import io.pgsluice.sink.ledger.TableStates;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Decides whether an object that the target has already can stand for the source's. */
+record Adoption(Workshop shop, TableStates states) {
+  /** Empty if it had to be dropped. Throws {@link Impediment} if it can neither stay nor go. */
+  Optional<Item.Copy> adopt(Item item, long oid) {
+    Optional<Item> holder = shop.inventory().holding(item.catalog(), oid);
+    if (holder.isPresent()) {
+      return Optional.of(takeOver(item, holder.get()));
+    }
+    Description wanted = item.wanted();
+    Collection<Present> present =
+        wanted.layout() == null ? List.of() : Present.columns(shop.session(), item, oid).values();
+    Optional<String> difference =
+        wanted.parent() != null ? Optional.empty() : difference(item, oid, present);
+    if (difference.isPresent()) {
+      if (!shop.get(MirrorSettings.CLEAN)) {
+        throw new Impediment(
+            "The target has it already, "
+                + difference.get()
+                + ". Make it the same or drop it, or set target.clean to true.");
+      }
+      String drop = new Removal(shop).sql(item, shop.site().locate(item, oid).orElseThrow());
+      shop.sink().run(drop + " CASCADE");
+      shop.site().verify(shop.inventory().all());
+      return Optional.empty();
+    }
+    Item.Copy copy = Item.Copy.of(oid, false, wanted).withColumns(Present.byName(wanted, present));
+    return Optional.of(item.is(ObjectKind.TABLE) ? withRows(item, copy) : copy);
+  }
+
+  /**
+   * The source has dropped one and made the next under the same name, and the target could not or
+   * need not follow.
+   */
+  private Item.Copy takeOver(Item item, Item holder) {
+    if (!holder.dropped() || !(item.kind().global() || item.wanted().parent() != null)) {
+      throw new Impediment("It waits for " + holder.label() + " to give up the name.");
+    }
+    shop.inventory().forget(holder.key());
+    return requireNonNull(holder.copy()).dressedAs(holder.copy().dressed(), -1);
+  }
+
+  private Item.Copy withRows(Item table, Item.Copy copy) {
+    Optional<TableState> state =
+        states.find(requireNonNull(table.wanted().table())).filter(known -> known.live() != null);
+    if (state.isEmpty() && table.wanted().rows() && !shop.get(MirrorSettings.CLEAN)) {
+      shop.asOwner(
+          table,
+          owner -> {
+            if (owner.hasRows("ONLY " + table.wanted().identity())) {
+              throw new Impediment(
+                  "The target has it already, with rows. Empty it, or set target.clean to true.");
+            }
+          });
+    }
+    String lineage = ":" + table.sourceOid();
+    return copy.filled(
+        state
+            .filter(
+                known ->
+                    known.current()
+                        && String.valueOf(requireNonNull(known.live()).lineage()).endsWith(lineage))
+            .map(TableState::source)
+            .orElse(null));
+  }
+
+  /** An object whose description can replace its definition needs no check. */
+  private Optional<String> difference(Item item, long oid, Collection<Present> present) {
+    Description wanted = item.wanted();
+    List<Description.Value> values = wanted.values();
+    if (values != null) {
+      return unless(
+          Labels.of(values)
+              .values()
+              .containsAll(
+                  shop.session()
+                      .texts("select enumlabel from pg_enum where enumtypid = ?::int8::oid", oid)),
+          "with other labels");
+    }
+    if (item.is(ObjectKind.TABLE) || (item.is(ObjectKind.TYPE) && wanted.layout() != null)) {
+      Set<String> had =
+          present.stream()
+              .map(column -> column.name() + " " + column.type())
+              .collect(Collectors.toCollection(TreeSet::new));
+      Set<String> has =
+          wanted.columns().stream()
+              .map(column -> column.name() + " " + column.type())
+              .collect(Collectors.toCollection(TreeSet::new));
+      return unless(had.equals(has), "with the columns " + had + " in place of " + has)
+          .or(
+              () ->
+                  unless(
+                      item.is(ObjectKind.TYPE)
+                          || shop.session()
+                              .test(
+                                  "select pg_get_partkeydef(?::int8::oid) is not distinct from"
+                                      + " ?::text",
+                                  oid,
+                                  requireNonNull(wanted.layout()).partitionBy()),
+                      "and partitions it otherwise"));
+    }
+    String definition =
+        switch (item.kind()) {
+          case INDEX -> "replace(pg_get_indexdef(id), ' ON ONLY ', ' ON ')";
+          case CONSTRAINT, FOREIGN_KEY, DOMAIN_CONSTRAINT ->
+              "replace(pg_get_constraintdef(id), ' NOT VALID', '')";
+          case MATERIALIZED_VIEW -> "rtrim(pg_get_viewdef(id), ';')";
+          case STATISTICS -> "pg_get_statisticsobjdef(id)";
+          case DOMAIN ->
+              "(select ' AS ' || format_type(typbasetype, typtypmod) from pg_type where oid = id)";
+          default -> "";
+        };
+    if (definition.isEmpty()) {
+      return Optional.empty();
+    }
+    String had =
+        shop.session().text("select " + definition + " from (select ?::int8::oid) o (id)", oid);
+    return unless(
+        Pattern.compile(Pattern.quote(had) + "($|;| NOT VALID| WITH NO DATA| COLLATE)")
+            .matcher(requireNonNull(wanted.create()))
+            .find(),
+        "with another definition");
+  }
+
+  private static Optional<String> unless(boolean same, String difference) {
+    return same ? Optional.empty() : Optional.of(difference);
+  }
+}
