@@ -62,7 +62,10 @@ public final class SluiceException extends RuntimeException {
 
   /** Whether the statement met a table, column, type, function or right that is gone. */
   public boolean catalogMoved() {
-    return hasState("42P01", "42703", "42704", "42883", "42501", "3F000");
+    return hasState("42P01", "42703", "42704", "42883", "42501", "3F000")
+        || (hasState("XX000")
+            && (reason().contains("cache lookup failed")
+                || reason().contains("could not open relation")));
   }
 
   public String reason() {

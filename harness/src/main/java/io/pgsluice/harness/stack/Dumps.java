@@ -6,9 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 
@@ -68,11 +70,30 @@ public record Dumps(Path binaries, Replication replication) {
   }
 
   private static Stream<String> only(String side, List<String> own, List<String> other) {
-    Set<String> others = Set.copyOf(other);
+    Set<String> entries = Set.copyOf(other);
+    Map<String, String> byTitle =
+        other.stream()
+            .collect(Collectors.toMap(Dumps::title, entry -> entry, (first, next) -> first));
     return own.stream()
-        .filter(entry -> !others.contains(entry))
+        .filter(entry -> !entries.contains(entry))
         .limit(SHOWN)
-        .map(entry -> side + " only: " + entry);
+        .map(
+            entry ->
+                side
+                    + " only: "
+                    + title(entry)
+                    + " "
+                    + entry
+                        .lines()
+                        .skip(1)
+                        .filter(line -> !byTitle.getOrDefault(title(entry), "").contains(line))
+                        .limit(SHOWN)
+                        .map(String::strip)
+                        .toList());
+  }
+
+  private static String title(String entry) {
+    return entry.lines().findFirst().orElse("");
   }
 
   private List<String> schema(Postgres server) {

@@ -38,13 +38,19 @@ final class Ordeal {
     Verdict.exitWith(
         () -> {
           Stack stack = Stack.start();
+          boolean passed = true;
           for (long first = from; first < from + seeds; first += SEEDS_AT_ONCE) {
             long count = Math.min(SEEDS_AT_ONCE, from + seeds - first);
-            System.out.printf(
-                "Seeds %d to %d end equal after %d changes%n",
-                first, first + count - 1, batch.run(stack, first, count));
+            try {
+              System.out.printf(
+                  "Seeds %d to %d end equal after %d changes%n",
+                  first, first + count - 1, batch.run(stack, first, count));
+            } catch (AssertionError e) {
+              System.out.printf("%s%n%s%n", e.getMessage(), e.getCause());
+              passed = false;
+            }
           }
-          return true;
+          return passed;
         });
   }
 

@@ -17,7 +17,8 @@ import java.util.Optional;
  * @param contested whether a row can meet another in more than its key
  * @param uniqueKeys the columns of its unique indexes
  * @param silencers for the triggers and rules that fire on a replica too
- * @param rights what its owner lacks to write to it
+ * @param rights what its owner lacks to write to it, but for functions that would give it other
+ *     rights
  */
 record Traits(
     TableName name,
@@ -37,7 +38,14 @@ record Traits(
         join pg_class c on c.oid = inhrelid and relispartition),
       firing (oid, what, state) as (
         select tree.oid, format('TRIGGER %I', tgname), tgenabled from tree join pg_trigger on tgrelid = tree.oid
-        union all select tree.oid, format('RULE %I', rulename), ev_enabled from tree join pg_rewrite on ev_class = tree.oid)
+        union all select tree.oid, format('RULE %I', rulename), ev_enabled from tree join pg_rewrite on ev_class = tree.oid),
+      used (class, id) as (
+        select 'pg_class'::regclass::oid, oid from tree
+        union select next.* from used, lateral (
+          select classid, objid from pg_depend where refclassid = class and refobjid = id and deptype in ('a', 'i')
+            and classid in ('pg_constraint'::regclass, 'pg_attrdef'::regclass, 'pg_class'::regclass)
+          union all select refclassid, refobjid from pg_depend where classid = class and objid = id
+            and refclassid in ('pg_proc'::regclass, 'pg_type'::regclass) offset 0) next)
       select json_build_object('name', json_build_object('schema', nspname, 'name', relname), 'partitioned', relkind = 'p',
         'owner', rolname, 'trusted', rolsuper or rolname = current_user,
         'hasCode', exists (select from tree where
@@ -61,7 +69,10 @@ record Traits(
             where not has_table_privilege(relowner, c.oid, wanted)
             union select 'USAGE ON SCHEMA ' || used::regnamespace from (
               select relnamespace union select typnamespace from pg_attribute join pg_type t on t.oid = atttypid where attrelid = c.oid) u (used)
-            where not has_schema_privilege(relowner, used, 'usage')) l (lacking)
+            where not has_schema_privilege(relowner, used, 'usage')
+            union select 'EXECUTE ON ROUTINE ' || p.oid::regprocedure from used join pg_proc p on class = 'pg_proc'::regclass and p.oid = id
+            where not prosecdef and prolang in (select oid from pg_language where lanpltrusted)
+              and not has_function_privilege(relowner, p.oid, 'execute')) l (lacking)
           union all select json_build_object('on', format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', c.oid::regclass),
             'off', format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', c.oid::regclass))
           where relrowsecurity and relforcerowsecurity and not rolbypassrls))

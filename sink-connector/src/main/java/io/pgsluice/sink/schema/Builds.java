@@ -105,7 +105,7 @@ record Builds(
           .run(
               own.site()
                   .render(requireNonNull(item.wanted().alter()), item.wanted())
-                  .orElseThrow(() -> new Impediment("Its view is missing.")));
+                  .orElseThrow(() -> new Impediment("What it belongs to is missing.")));
       made =
           item.with(Item.Copy.of(0, true, item.wanted()).dressedAs(item.wanted(), item.version()));
     } else {

@@ -45,7 +45,8 @@ record Workshop(Session session, Inventory inventory, SinkConfig config, String 
       where (nspname = home or wanted = 'USAGE' and n.oid in (select id from need where class = 'pg_namespace'))
         and not has_schema_privilege(role, n.oid, wanted)
       union all select 'EXECUTE ON ROUTINE ' || id::regprocedure from given, need
-      where class = 'pg_proc' and not has_function_privilege(role, id, 'execute')
+      where class = 'pg_proc' and not has_function_privilege(role, id, 'execute') and (select prorettype = 'trigger'::regtype
+        or not prosecdef and prolang in (select oid from pg_language where lanpltrusted) from pg_proc where oid = id)
       union all select 'USAGE ON TYPE ' || id::regtype from given, need where class = 'pg_type' and not has_type_privilege(role, id, 'usage')
       union all select wanted || ' ON ' || id::regclass from given, need join pg_class on oid = id, unnest(?::text[]) wanted
       where class = 'pg_class' and relkind in ('r', 'p', 'v') and not has_table_privilege(role, id, wanted)\
@@ -98,11 +99,22 @@ record Workshop(Session session, Inventory inventory, SinkConfig config, String 
   }
 
   private List<Switch> lacking(Item item, String owner) {
-    List<Item> direct = Stream.concat(Stream.of(item), needs(item)).toList();
+    // Altering a table evaluates its checks and indexes too.
+    List<Item> direct =
+        Stream.concat(
+                Stream.of(item),
+                item.is(ObjectKind.TABLE)
+                    ? inventory.dependents(item.key()).stream()
+                        .filter(part -> item.key().equals(part.wanted().holder()))
+                    : Stream.empty())
+            .flatMap(own -> Stream.concat(Stream.of(own), needs(own)))
+            .toList();
     List<Item> needs =
         Stream.concat(
                 direct.stream(),
-                direct.stream().flatMap(this::needs).filter(need -> need.is(ObjectKind.SCHEMA)))
+                direct.stream()
+                    .flatMap(this::needs)
+                    .filter(need -> need.is(ObjectKind.SCHEMA) || need.is(ObjectKind.FUNCTION)))
             .filter(need -> need.copy() != null)
             .toList();
     long[] oids = needs.stream().mapToLong(Item::oid).toArray();

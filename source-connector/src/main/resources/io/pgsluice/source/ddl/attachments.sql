@@ -10,6 +10,15 @@ begin
   if c.contype = 'n' and c.conrelid <> 0 and not c.convalidated then
     return jsonb_build_object('relation', c.conrelid) || pgsluice.left_out('It is not valid at the source.');
   end if;
+  -- An inherited check can be valid where its parent's is not.
+  if c.contype = 'c' and not c.conislocal and c.convalidated then
+    return (
+      select jsonb_build_object('kind', 'CONSTRAINT', 'relation', c.conrelid, 'address', null,
+        'needs', array['pg_class:' || c.conrelid, 'pg_constraint:' || p.oid],
+        'alter', 'ALTER TABLE %1$s VALIDATE CONSTRAINT ' || replace(quote_ident(c.conname), '%', '%%'))
+      from pg_inherits join pg_constraint p on p.conrelid = inhparent and p.conname = c.conname
+      where inhrelid = c.conrelid and p.conislocal and not p.convalidated limit 1);
+  end if;
   -- These come with a column, with a parent's constraint, or with a referenced table's partitions.
   if c.conrelid <> 0 and (c.contype = 'n' or c.contype = 'c' and not c.conislocal
       or c.conrelid = (select conrelid from pg_constraint where oid = c.conparentid)) then

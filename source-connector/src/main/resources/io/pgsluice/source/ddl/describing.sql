@@ -32,7 +32,8 @@ begin
   select 'pg_class'::regclass::oid as classoid, case when class = 'pg_type' then
     (select typrelid from pg_type where oid = id) end as objoid into commented;
   return (
-    select jsonb_build_object('identity', object.identity, 'name', object_names[cardinality(object_names)],
+    select jsonb_build_object('identity', object.identity,
+      'name', case when class = 'pg_type' then (parse_ident(object.name))[1] else object_names[cardinality(object_names)] end,
       'schema', case when object.schema is not null then (parse_ident(object.schema))[1] end,
       'address', jsonb_build_object('type', type, 'names', object_names, 'arguments', object_args),
       'needs', pgsluice.needs(catalog, id),

@@ -79,7 +79,8 @@ end$$;
 
 create or replace function pgsluice.storage(r pg_class) returns jsonb language plpgsql as $$
 begin
-  return pgsluice.parameters(r.reloptions || array(
+  -- A partitioned index takes its parameters only when it is made.
+  return pgsluice.parameters(case when r.relkind <> 'I' then r.reloptions end || array(
       select 'toast.' || unnest(reloptions) from pg_class where oid = r.reltoastrelid))
     || pgsluice.option(r.reltablespace <> 0, 'SET TABLESPACE '
       || (select quote_ident(spcname) from pg_tablespace where oid = r.reltablespace), 'SET TABLESPACE pg_default');
