@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param current whether it is the source's own database
  * @param key whether it is an index by which changes find their rows
  * @param inert whether making it can run no code
+ * @param ordinaryOwner whether that is neither a superuser nor one who can create roles
  * @param unchecked whether it is a constraint that older rows may break
  * @param rows whether it is a table whose rows are sent
  * @param leftOut why it is not carried
@@ -62,6 +63,7 @@ public record Description(
     boolean current,
     boolean key,
     boolean inert,
+    boolean ordinaryOwner,
     boolean unchecked,
     boolean rows,
     @Nullable String leftOut) {
@@ -138,6 +140,7 @@ public record Description(
             current,
             key,
             inert,
+            ordinaryOwner,
             unchecked,
             rows,
             leftOut);
@@ -150,6 +153,14 @@ public record Description(
   /** The tables that it inherits from, or is a partition of. */
   public List<String> parents() {
     return layout == null ? List.of() : layout.parents();
+  }
+
+  /** Whether {@code name} is a role's. */
+  public boolean ofRole() {
+    return kind.global()
+        && name != null
+        && kind != ObjectKind.DATABASE
+        && kind != ObjectKind.TABLESPACE;
   }
 
   public boolean partition() {

@@ -48,11 +48,6 @@ public enum ObjectKind {
     return compareTo(SCHEMA) < 0;
   }
 
-  /** Whether its description has a role's name. */
-  public boolean ofRole() {
-    return compareTo(MEMBERSHIP) <= 0 || this == ROLE_SETTINGS;
-  }
-
   public boolean sequence() {
     return this == SEQUENCE || this == IDENTITY;
   }

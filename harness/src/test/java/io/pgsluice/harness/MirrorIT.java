@@ -6,6 +6,7 @@ import io.pgsluice.harness.stack.Checkout;
 import io.pgsluice.harness.stack.Disk;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Workload;
+import io.pgsluice.postgres.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -160,6 +161,40 @@ class MirrorIT {
                 assertThat(Math.min(writes.transactions(), reader.transactions()))
                     .isGreaterThan(300));
       }
+      TestStack.awaitMirrored(mirror);
+    }
+  }
+
+  /** Each is made while the sink is down, so that all of it comes in one epoch. */
+  @Test
+  void awkwardMigrationsEndTheSame() {
+    try (Replication mirror = TestStack.mirror(script("awkward-before"))) {
+      mirror.setSource("tables=public.*");
+      mirror.start();
+      TestStack.awaitMirrored(mirror);
+      TestStack.stop(mirror.sinkName());
+      TestStack.run(mirror, script("awkward-after"));
+      TestStack.awaitStored(mirror);
+      TestStack.connect().resume(mirror.sinkName());
+      TestStack.awaitRows(mirror, "table orders", "(2)");
+      mirror.setSource("tables=*.*");
+      mirror.start();
+      TestStack.awaitMirrored(mirror);
+      TestStack.awaitRows(mirror, "table second", "(2)");
+    }
+  }
+
+  @Test
+  void transactionWithAnOldSnapshotDropsNoColumn() {
+    try (Replication mirror =
+            TestStack.mirror("create table t (id int primary key); insert into t values (1)");
+        Session old = mirror.newSourceSession().get()) {
+      mirror.start();
+      TestStack.awaitMirrored(mirror);
+      old.execute("begin isolation level repeatable read; select 1");
+      mirror.source().execute("alter table t add n int; update t set n = 5");
+      mirror.awaitEqual();
+      old.execute("comment on table t is 'late'; commit");
       TestStack.awaitMirrored(mirror);
     }
   }

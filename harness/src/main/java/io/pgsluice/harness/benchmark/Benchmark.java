@@ -31,7 +31,8 @@ public final class Benchmark {
     List<String> names =
         Stream.concat(
                 usual.stream(),
-                Stream.of(Modes.NAME, Sinks.NAME, TableChanges.NAME, Idle.SCENARIO.name()))
+                Stream.of(
+                    Modes.NAME, Sinks.NAME, TableChanges.NAME, Schemas.NAME, Idle.SCENARIO.name()))
             .toList();
     Options options =
         new Options(
@@ -79,6 +80,9 @@ public final class Benchmark {
       }
       if (only.contains(TableChanges.NAME) && contender instanceof Sluice) {
         TableChanges.race(track, contender);
+      }
+      if (only.contains(Schemas.NAME) && contender.name().equals("mirror")) {
+        Schemas.race(track, contender);
       }
       if (only.contains(Sinks.NAME) && contender instanceof Debezium debezium) {
         Sinks sinks = new Sinks(track, debezium);

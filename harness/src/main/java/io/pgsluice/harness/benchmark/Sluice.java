@@ -13,6 +13,13 @@ record Sluice(String name, String example, Map<String, String> sink) implements 
   public void start(Replication replication, Scenario scenario) {
     replication.useExample(example);
     replication.sinkConfig().putAll(sink);
+    if (example.equals("mirror") && scenario.tables().contains("table items")) {
+      // A superuser's tables would be written in a quicker way than an application's.
+      replication
+          .source()
+          .execute(
+              "create role %1$s; alter table items owner to %1$s".formatted(replication.name()));
+    }
     replication.start();
   }
 }

@@ -9,21 +9,18 @@ import java.util.function.Supplier;
 /** What it costs to follow a table change, and to watch many tables for one. */
 final class TableChanges {
   static final String NAME = "table-changes";
-  private static final int TABLES = 2000;
+  static final int TABLES = 2000;
+  static final String COLUMNS =
+      "id bigint primary key, owner int, state text, total numeric(12,2), note text, made"
+          + " timestamptz, changed timestamptz, due date, flag boolean, extra jsonb";
   private static final int WATCHED_SECONDS = 60;
-  private static final Scenario WATCHED =
+  static final Scenario WATCHED =
       new Scenario(
           NAME,
           true,
           true,
-          """
-          do $$begin for n in 1..%d loop
-            execute format('create table t%%s (id bigint primary key, owner int, state text, total numeric(12,2),
-              note text, made timestamptz, changed timestamptz, due date, flag boolean, extra jsonb)', n);
-            commit;
-          end loop; end$$\
-          """
-              .formatted(TABLES),
+          "do $$begin for n in 1..%d loop execute format('create table t%%s (%s)', n); commit; end loop; end$$"
+              .formatted(TABLES, COLUMNS),
           "",
           0,
           "",

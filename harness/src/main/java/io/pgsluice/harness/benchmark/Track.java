@@ -7,6 +7,7 @@ import io.pgsluice.harness.stack.LocalPostgres;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Stack;
 import io.pgsluice.harness.trial.Verdict;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -119,6 +120,10 @@ final class Track implements AutoCloseable {
 
   long storedBytes(Replication replication) {
     return stack.kafka().storedBytes(replication.name() + ".");
+  }
+
+  Path binaries() {
+    return stack.binaries();
   }
 
   Admin admin() {

@@ -64,9 +64,14 @@ public final class Stack implements AutoCloseable {
   }
 
   /** A server of its own, for whoever means to stop it. It is never a container. */
-  public synchronized LocalPostgres newServer(String walLevel) {
+  public LocalPostgres newServer(String walLevel) {
+    return newServer(binaries(), walLevel);
+  }
+
+  /** The same, of another version. */
+  public synchronized LocalPostgres newServer(Path programs, String walLevel) {
     LocalPostgres server =
-        new LocalPostgres(binaries(), folder.resolve("postgres" + cleanups.size()), walLevel);
+        new LocalPostgres(programs, folder.resolve("postgres" + cleanups.size()), walLevel);
     cleanups.push(server::close);
     server.create();
     return server;

@@ -164,7 +164,10 @@ public record MirrorPlacement(
     }
     transfer.fill(sync);
     Shadow.drop(session(), loading.shadow());
-    item.ifPresent(table -> work.filled(table, state.source()));
+    // One that was found by name may be selected again in a moment.
+    Destinations.item(work.inventory(), definition)
+        .filter(table -> table.copy() != null)
+        .ifPresent(table -> work.filled(table, state.source()));
     Sync had = state.live() == null ? null : state.live().sync();
     return placed(
         state,

@@ -76,8 +76,7 @@ public record MirrorTable(
             .filter(i -> sent.columns().get(i).number() > width)
             .boxed()
             .toList();
-    return Traits.of(session, copy.oid())
-        .map(traits -> of(sent, matched, added, early, present.size(), traits));
+    return Traits.of(session, copy.oid()).map(traits -> of(sent, matched, added, early, traits));
   }
 
   /** One that has the source's name, and whose columns are matched by theirs. */
@@ -104,7 +103,7 @@ public record MirrorTable(
                         + missing
                         + ". Add them, or set ddl.capture on the source");
               }
-              return of(sent, matched, Map.of(), List.of(), present.size(), traits);
+              return of(sent, matched, Map.of(), List.of(), traits);
             });
   }
 
@@ -113,7 +112,6 @@ public record MirrorTable(
       Map<Integer, TargetColumn> matched,
       Map<TargetColumn, Column> added,
       List<Integer> early,
-      int width,
       Traits traits) {
     List<Integer> positions =
         Stream.concat(matched.keySet().stream(), added.keySet().stream().map(column -> -1))
@@ -141,10 +139,11 @@ public record MirrorTable(
                 sent.key().stream().map(positions::indexOf).toList()),
             false,
             columns.stream().collect(Collectors.toMap(TargetColumn::name, TargetColumn::type)));
-    // A column that gets no value gets its default, which is code too.
-    boolean guarded = !traits.trusted() && (traits.hasCode() || columns.size() < width);
+    if (traits.trusted() && traits.shared()) {
+      throw SluiceException.fatal(Actor.LESSER_PARTITION);
+    }
     return new MirrorTable(
-        sent, written, columns, positions, early, traits, guarded ? traits.owner() : null);
+        sent, written, columns, positions, early, traits, traits.trusted() ? null : traits.owner());
   }
 
   /**
@@ -234,7 +233,7 @@ public record MirrorTable(
     };
   }
 
-  /** Runs statements on it, with its triggers silent, and as its owner if it has code. */
+  /** Runs statements on it, with its triggers silent, and as its owner. */
   void write(Session session, Consumer<Actor> statements) {
     Switch.around(
         session,

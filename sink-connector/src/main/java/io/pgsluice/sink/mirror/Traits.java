@@ -12,8 +12,7 @@ import java.util.Optional;
  * What writing to a table has to allow for.
  *
  * @param trusted whether its owner has the sink's rights anyway
- * @param hasCode whether writing to it or planning a query can call a function of the owner's
- *     choice
+ * @param shared whether it or a partition belongs to a role that has not
  * @param contested whether a row can meet another in more than its key
  * @param uniqueKeys the columns of its unique indexes
  * @param silencers for the triggers and rules that fire on a replica too
@@ -25,7 +24,7 @@ record Traits(
     boolean partitioned,
     String owner,
     boolean trusted,
-    boolean hasCode,
+    boolean shared,
     boolean contested,
     List<List<String>> uniqueKeys,
     List<Switch> silencers,
@@ -48,13 +47,8 @@ record Traits(
             and refclassid in ('pg_proc'::regclass, 'pg_type'::regclass) offset 0) next)
       select json_build_object('name', json_build_object('schema', nspname, 'name', relname), 'partitioned', relkind = 'p',
         'owner', rolname, 'trusted', rolsuper or rolname = current_user,
-        'hasCode', exists (select from tree where
-          exists (select from pg_constraint where conrelid = tree.oid and contype = 'c')
-          or exists (select from pg_index where indrelid = tree.oid and (indexprs is not null or indpred is not null))
-          or exists (select from pg_statistic_ext where stxrelid = tree.oid and stxexprs is not null)
-          or exists (select from pg_partitioned_table where partrelid = tree.oid and partexprs is not null)
-          or exists (select from pg_attribute where attrelid = tree.oid and (attgenerated <> ''
-            or atttypid >= 16384 and (select typtype from pg_type where oid = atttypid) <> 'e'))),
+        'shared', exists (select from tree join pg_class member using (oid) join pg_roles other on other.oid = member.relowner
+          where not other.rolsuper and other.rolname <> current_user),
         'contested', relkind = 'p' or (select count(*) > 1 from pg_index where indrelid = c.oid and (indisunique or indisexclusion)),
         'uniqueKeys', array(
           select to_json(array(select attname from pg_attribute where attrelid = indrelid and attnum = any (indkey[0:indnkeyatts - 1])))

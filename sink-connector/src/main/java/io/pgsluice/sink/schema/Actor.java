@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * afterwards, and nothing can be left behind in the session.
  */
 public record Actor(Session session, @Nullable String role) {
+  public static final String LESSER_PARTITION =
+      "A partition belongs to a role with fewer rights than its table's owner, as whom its code"
+          + " would run. Give both the same owner";
+
   public static Actor sink(Session session) {
     return new Actor(session, null);
   }

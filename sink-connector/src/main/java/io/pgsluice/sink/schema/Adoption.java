@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgsluice.catalog.Description;
 import io.pgsluice.catalog.ObjectKind;
 import io.pgsluice.sink.config.MirrorSettings;
+import io.pgsluice.sink.ledger.Schemas;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.ledger.TableStates;
 import java.util.Collection;
@@ -17,9 +18,23 @@ import java.util.stream.Collectors;
 
 /** Decides whether an object that the target has already can stand for the source's. */
 record Adoption(Workshop shop, TableStates states) {
-  /** Empty if it had to be dropped. Throws {@link Impediment} if it can neither stay nor go. */
+  /** Empty if it had to make way. Throws {@link Impediment} if it can neither stay nor go. */
   Optional<Item.Copy> adopt(Item item, long oid) {
     Optional<Item> holder = shop.inventory().holding(item.catalog(), oid);
+    if (holder
+        .filter(
+            other ->
+                other.skipped() != null
+                    && !other.dropped()
+                    && !other.kind().global()
+                    && !other.is(ObjectKind.OTHER))
+        .isPresent()) {
+      // It was renamed or moved out of the selection, and its copy goes the same way.
+      Optional.ofNullable(holder.get().wanted().schema())
+          .ifPresent(schema -> Schemas.ensure(shop.session(), schema));
+      new Relocation(shop, holder.get()).from(shop.site().locate(item, oid).orElseThrow());
+      return Optional.empty();
+    }
     if (holder.isPresent()) {
       return Optional.of(takeOver(item, holder.get()));
     }

@@ -2,6 +2,7 @@ package io.pgsluice.sink.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.catalog.ObjectKind;
 import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
@@ -75,7 +76,7 @@ record Builds(
         own.site()
             .locate(item, item.oid())
             .ifPresent(found -> session.execute(new Removal(own).sql(item, found)));
-        return new Outcome(item.with(null), 0);
+        return new Outcome(item.with(null).because(null), 0);
       }
       if (item.standsAlone()) {
         session.execute(new Creation(own).sql(item));
@@ -101,11 +102,18 @@ record Builds(
     }
     Item made;
     if (item.aspect()) {
-      own.sink()
-          .run(
-              own.site()
-                  .render(requireNonNull(item.wanted().alter()), item.wanted())
-                  .orElseThrow(() -> new Impediment("What it belongs to is missing.")));
+      String sql =
+          own.site()
+              .render(requireNonNull(item.wanted().alter()), item.wanted())
+              .orElseThrow(() -> new Impediment("What it belongs to is missing."));
+      // That lets readers go on, and takes a view that is filled and has a unique index.
+      if (!item.is(ObjectKind.REFRESH)
+          || item.copy() == null
+          || Impediment.attempt(
+                  session, () -> own.sink().run(sql.replaceFirst("VIEW ", "VIEW CONCURRENTLY ")))
+              .isPresent()) {
+        own.asOwner(item, owner -> owner.run(sql));
+      }
       made =
           item.with(Item.Copy.of(0, true, item.wanted()).dressedAs(item.wanted(), item.version()));
     } else {

@@ -43,6 +43,17 @@ final class Columns {
   }
 
   void align() {
+    // A new column's domain may take no null.
+    if (mayEmpty
+        && table
+        && !wanted.columns().stream()
+            .map(Layout.Attribute::number)
+            .allMatch(copy.columns()::containsKey)) {
+      owner.run(
+          "DELETE FROM "
+              + (requireNonNull(wanted.layout()).partitionBy() == null ? "ONLY " : "")
+              + wanted.identity());
+    }
     drop();
     rename();
     Set<String> byParent =
@@ -120,7 +131,7 @@ final class Columns {
   private void change(Layout.Attribute column, Present had) {
     Layout.Attribute before = copy.shaped().column(column.number()).orElse(column);
     if (had.notNull() && column.notNull() == null && !had.inheritedNotNull()) {
-      loosen(column);
+      alter(false, "ALTER", column.name(), "DROP NOT NULL");
     }
     if (had.inherited()) {
       return;
@@ -150,13 +161,6 @@ final class Columns {
         && !column.expression().equals(expressionNow(had))) {
       alter(false, "ALTER", column.name(), "SET EXPRESSION AS (" + column.expression() + ")");
     }
-  }
-
-  /**
-   * A key or an identity goes first, so those can only be objects that the source has dropped too.
-   */
-  private void loosen(Layout.Attribute column) {
-    alter(false, "ALTER", column.name(), "DROP NOT NULL");
   }
 
   /** A rename alone changes its text. */

@@ -36,7 +36,9 @@ record Convergence(Workshop shop, Settler settler) {
         item ->
             item.kind().global()
                 || (item.copy() != null && BEFORE_ROWS.contains(item.kind()))
-                || (item.wanted().partition() && shop.inventory().root(item).copy() != null));
+                || (item.wanted().partition()
+                    && !settler.exhausted()
+                    && shop.inventory().root(item).copy() != null));
   }
 
   void afterRows() {
@@ -91,9 +93,19 @@ record Convergence(Workshop shop, Settler settler) {
         // An actor's temporary table is the role's.
         shop.session().execute("discard temp");
       }
+      if (item.copy() != null
+          && (goesWithItsTable(item)
+              || (item.catalog().equals("pg_class")
+                  && !item.is(ObjectKind.INDEX)
+                  && settler.exhausted()))) {
+        continue;
+      }
       if (new Exemptions(shop).stays(item)) {
         inventory.forget(item.key());
       } else if (!item.standsAlone()) {
+        if (item.is(ObjectKind.TABLE)) {
+          settler.spend();
+        }
         Optional<String> problem = settler.attempt(() -> new Removal(shop).remove(item));
         problem.ifPresentOrElse(
             text -> inventory.put(item.because("The source has dropped it. " + text)),
@@ -102,6 +114,21 @@ record Convergence(Workshop shop, Settler settler) {
       }
     }
     return any;
+  }
+
+  private boolean goesWithItsTable(Item part) {
+    return !part.is(ObjectKind.FOREIGN_KEY)
+        && !part.kind().sequence()
+        && shop.inventory()
+            .find(part.wanted().holder())
+            .filter(
+                table ->
+                    table.is(ObjectKind.TABLE)
+                        && table.dropped()
+                        && table.skipped() == null
+                        && table.copy() != null
+                        && !table.key().equals(part.key()))
+            .isPresent();
   }
 
   /** Frees the names that other objects are to have. */

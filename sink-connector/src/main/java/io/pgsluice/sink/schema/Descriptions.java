@@ -3,6 +3,7 @@ package io.pgsluice.sink.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.catalog.Description;
+import io.pgsluice.catalog.ObjectKind;
 import io.pgsluice.model.Row;
 import io.pgsluice.sink.config.SinkConfig;
 import java.util.HashSet;
@@ -50,6 +51,13 @@ public final class Descriptions {
       return;
     }
     Description told = Description.parse(json);
+    // Of two transactions that overlap, the one that did not add a column can have the higher
+    // version. The comparison mends that.
+    if (known
+        .filter(item -> width(item.wanted()) > width(told) && told.layout() != null)
+        .isPresent()) {
+      return;
+    }
     Description wanted = known.map(item -> told.after(item.wanted())).orElse(told);
     if (known
         .filter(
@@ -70,9 +78,17 @@ public final class Descriptions {
     }
   }
 
+  /** An index is not valid, and so left out, for a while before it is dropped concurrently. */
   private void drop(Item item, long version) {
+    Item.Copy copy = item.copy();
     inventory.put(
-        new Item(item.key(), version, item.wanted(), true, item.copy(), item.skipped(), null));
+        copy != null && item.is(ObjectKind.OTHER)
+            ? new Item(item.key(), version, copy.shaped(), true, copy, null, null)
+            : new Item(item.key(), version, item.wanted(), true, copy, item.skipped(), null));
+  }
+
+  private static int width(Description object) {
+    return object.layout() == null ? 0 : object.layout().width();
   }
 
   private static long version(Row row) {

@@ -19,7 +19,7 @@ record Exemptions(Workshop shop) {
 
   /** What the target's own roles decide. */
   Optional<String> ofRole(Item item) {
-    if (!item.kind().ofRole()) {
+    if (!item.wanted().ofRole()) {
       return Optional.empty();
     }
     Description wanted = item.wanted();
@@ -38,12 +38,13 @@ record Exemptions(Workshop shop) {
             && !shop.get(MirrorSettings.PRIVILEGED)
             && shop.session()
                 .test(
-                    """
+"""
                     select true from pg_roles r, pg_roles mighty
-                    where (r.rolname = ? and mighty.oid = r.oid or r.rolname = ? and (mighty.oid = r.oid or not r.rolsuper and pg_has_role(r.oid, mighty.oid, 'member')))
-                      and (mighty.rolsuper or mighty.rolname = current_user or mighty.rolname ~ '^pg_(execute_server_program|read_server_files|write_server_files)$')
-                    limit 1\
-                    """,
+                    where r.rolname in (?, ?) and pg_has_role(r.oid, mighty.oid, 'member')
+          and (mighty.rolsuper or mighty.rolreplication or mighty.rolbypassrls or mighty.rolname = current_user or mighty.rolname ~
+            '^(pg_(execute_server_program|(read|write)_server_files|write_all_data)|rds_superuser|cloudsqlsuperuser|azure_pg_admin)$')
+limit 1\
+""",
                     wanted.name(),
                     Objects.requireNonNullElse(wanted.role(), ""));
     return privileged

@@ -104,7 +104,7 @@ public final class Mirror {
                 generation)
             .run(items)) {
       inventory.put(outcome.item());
-      if (outcome.item().problem() != null && outcome.item().copy() == null) {
+      if (outcome.item().problem() != null) {
         backoff.failed(outcome.item().key(), outcome.tookNanos());
       } else {
         unfinished = true;
@@ -240,7 +240,9 @@ public final class Mirror {
             Stream.concat(
                     settler.toBuild().stream().map(inventory::get),
                     inventory.pending().stream()
-                        .filter(item -> item.dropped() && item.standsAlone()))
+                        .filter(
+                            item ->
+                                item.dropped() && item.standsAlone() && !backoff.rests(item.key())))
                 .toList();
         generation =
             Long.parseLong(

@@ -46,7 +46,11 @@ record Parentage(Workshop shop, Item table) {
     }
   }
 
-  void join() {
+  /**
+   * {@code stale} says that it may have rows that the source has not. With {@code mayEmpty}, a read
+   * is about to replace all of the root's.
+   */
+  void join(boolean stale, boolean mayEmpty) {
     Description wanted = table.wanted();
     if (wanted.parents().isEmpty()) {
       return;
@@ -64,6 +68,9 @@ record Parentage(Workshop shop, Item table) {
       // One role must own both.
       String owner = shop.owner(parent.wanted());
       boolean lent = !owner.equals(shop.owner(wanted));
+      if (lent && wanted.partition() && shop.trusted(owner) && !shop.trusted(shop.owner(wanted))) {
+        throw new Impediment(Actor.LESSER_PARTITION + ".");
+      }
       if (lent) {
         shop.sink().run(alter + " OWNER TO " + Sql.name(owner));
       }
@@ -71,6 +78,12 @@ record Parentage(Workshop shop, Item table) {
           parent,
           actor -> {
             if (wanted.partition()) {
+              if (stale || mayEmpty) {
+                actor.run("DELETE FROM " + wanted.identity());
+              }
+              if (mayEmpty) {
+                actor.run("DELETE FROM " + parent.wanted().identity());
+              }
               attach(actor, parent, checks);
             } else {
               actor.run(checks + alter + " INHERIT " + parent.wanted().identity());
@@ -95,9 +108,7 @@ record Parentage(Workshop shop, Item table) {
   private void attach(Actor owner, Item parent, String checks) {
     Description wanted = table.wanted();
     String attach = checks + attachSql(wanted, parent.wanted());
-    if (requireNonNull(table.copy()).filledBy() == null) {
-      owner.run("DELETE FROM " + wanted.identity());
-    }
+
     try {
       shop.session()
           .savepoint(

@@ -3,9 +3,11 @@ package io.pgsluice.sink.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.catalog.Description;
+import io.pgsluice.catalog.Layout;
 import io.pgsluice.catalog.ObjectKind;
 import io.pgsluice.failure.SluiceException;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -55,7 +57,7 @@ record Removal(Workshop shop) {
           || item.wanted().parent() != null) {
         throw e;
       }
-      dropDependents(item, REMAKABLE);
+      dropDependents(item);
       drop(item);
     }
     shop.inventory().update(item.key(), known -> known.with(null));
@@ -65,12 +67,48 @@ record Removal(Workshop shop) {
     shop.site().verifyDependents(item.key());
   }
 
-  /** The caller verifies the dependents afterwards. */
-  void dropDependents(Item item, Set<ObjectKind> kinds) {
+  /**
+   * What reads the columns that a table, and so its children, are to lose or to get another type
+   * for.
+   */
+  void removeReaders(Item table) {
+    String[] changing =
+        requireNonNull(table.copy()).shaped().columns().stream()
+            .filter(
+                had ->
+                    table
+                        .wanted()
+                        .column(had.number())
+                        .filter(column -> column.stamp().equals(had.stamp()))
+                        .isEmpty())
+            .map(Layout.Attribute::name)
+            .toArray(String[]::new);
+    shop.session()
+        .query(
+            """
+            with recursive tree (oid) as (select ?::int8::oid union select inhrelid from tree join pg_inherits on inhparent = tree.oid)
+            select distinct case when ev_class is null then classid::regclass::text else 'pg_class' end, coalesce(ev_class, objid)::int8
+            from tree join pg_attribute on attrelid = tree.oid and attname = any (?::text[])
+            join pg_depend on (refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, attrelid, attnum)
+            left join pg_rewrite r on (r.tableoid, r.oid) = (classid, objid) and rulename = '_RETURN'\
+            """,
+            row -> Map.entry(row.getString(1), row.getLong(2)),
+            table.oid(),
+            changing)
+        .forEach(
+            reader ->
+                shop.inventory()
+                    .holding(reader.getKey(), reader.getValue())
+                    .filter(item -> READERS.contains(item.kind()) && item.wanted().parent() == null)
+                    .ifPresent(this::remove));
+  }
+
+  private void dropDependents(Item item) {
     shop
         .inventory()
         .dependents(
-            item.key(), other -> kinds.contains(other.kind()) && other.wanted().parent() == null)
+            item.key(),
+            other -> REMAKABLE.contains(other.kind()) && other.wanted().parent() == null)
         .stream()
         .filter(other -> other.copy() != null)
         .forEach(this::drop);
@@ -81,9 +119,21 @@ record Removal(Workshop shop) {
     dropOf(table, item -> item.is(ObjectKind.FOREIGN_KEY));
   }
 
-  /** The checks that a table's older rows may break. */
+  /**
+   * The checks that a table's older rows may break: its own, its parents' and those of its columns'
+   * domains.
+   */
   void dropUnchecked(Item table) {
-    dropOf(table, item -> item.is(ObjectKind.CONSTRAINT) && item.wanted().unchecked());
+    dropOf(table, Removal::unchecked);
+    table.wanted().needs().stream()
+        .flatMap(key -> shop.inventory().find(key).stream())
+        .filter(need -> need.is(ObjectKind.TABLE) || need.catalog().equals("pg_type"))
+        .toList()
+        .forEach(this::dropUnchecked);
+  }
+
+  private static boolean unchecked(Item item) {
+    return item.wanted().unchecked() && !item.is(ObjectKind.FOREIGN_KEY);
   }
 
   String sql(Item item, Site.Found found) {

@@ -11,10 +11,24 @@ import java.util.stream.Stream;
 record Rows(Inventory inventory) {
   /** Why it must wait, if it must. */
   Optional<String> awaitedBy(Item item) {
-    List<Item> tables =
+    List<Item> read =
         (item.is(ObjectKind.DOMAIN_CONSTRAINT) ? users(item) : sources(item, new HashSet<>()))
-            .map(inventory::root)
             .toList();
+    Optional<Item> stale =
+        read.stream()
+            .filter(view -> view.is(ObjectKind.MATERIALIZED_VIEW))
+            .flatMap(view -> inventory.dependents(view.key()).stream())
+            .filter(
+                contents ->
+                    contents.is(ObjectKind.REFRESH)
+                        && contents.pending()
+                        && !contents.key().equals(item.key()))
+            .findAny();
+    if (stale.isPresent()) {
+      return Optional.of("It waits for " + stale.get().label() + ".");
+    }
+    List<Item> tables =
+        read.stream().filter(table -> table.is(ObjectKind.TABLE)).map(inventory::root).toList();
     if (item.is(ObjectKind.FOREIGN_KEY)
         && inventory
             .find(item.wanted().holder())
@@ -34,7 +48,7 @@ record Rows(Inventory inventory) {
         .map(table -> "It waits for the rows of " + table.label() + ".");
   }
 
-  /** The tables that it reads, through views too. */
+  /** What it reads, through views too. */
   private Stream<Item> sources(Item item, Set<String> seen) {
     return item.wanted().needs().stream()
         .filter(seen::add)
@@ -46,7 +60,7 @@ record Rows(Inventory inventory) {
                 need.is(ObjectKind.TABLE)
                     ? Stream.of(need)
                     : item.is(ObjectKind.REFRESH) || Removal.READERS.contains(item.kind())
-                        ? sources(need, seen)
+                        ? Stream.concat(Stream.of(need), sources(need, seen))
                         : Stream.empty());
   }
 

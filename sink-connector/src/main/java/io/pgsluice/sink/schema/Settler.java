@@ -121,7 +121,9 @@ final class Settler {
             .map(this::awaiting)
             .or(
                 () ->
-                    seen.copy() == null && seen.followsRows() && !now
+                    (seen.copy() == null || seen.is(ObjectKind.REFRESH))
+                            && seen.followsRows()
+                            && !now
                         ? new Rows(inventory).awaitedBy(seen)
                         : Optional.empty());
     if (waiting.isPresent()) {

@@ -19,7 +19,7 @@ import java.util.Set;
 
 /** Gives one object what others depend on: its existence, name, owner and definition. */
 record Shaping(Workshop shop, TableStates states) {
-  private static final Set<ObjectKind> OWNED =
+  static final Set<ObjectKind> OWNED =
       EnumSet.of(
           ObjectKind.TABLESPACE,
           ObjectKind.DATABASE,
@@ -45,6 +45,7 @@ record Shaping(Workshop shop, TableStates states) {
 
   /** With {@code mayEmpty}, a read is about to replace a table's rows. */
   void shape(Item item, boolean mayEmpty) {
+    refuseElevation(item.wanted());
     if (item.aspect()) {
       shop.sink()
           .run(
@@ -96,6 +97,17 @@ record Shaping(Workshop shop, TableStates states) {
         .withLabels(Labels.of(Objects.requireNonNullElse(wanted.values(), List.of())));
   }
 
+  private void refuseElevation(Description object) {
+    if (object.ordinaryOwner()
+        && shop.get(MirrorSettings.OWNERS)
+        && !shop.get(MirrorSettings.PRIVILEGED)
+        && shop.session().test("select rolsuper from pg_roles where rolname = ?", object.owner())) {
+      throw new Impediment(
+          "Its owner is an ordinary role at the source, and a superuser here. Rename one of the"
+              + " two, or set roles.privileged to true.");
+    }
+  }
+
   private void make(Item item, boolean mayEmpty) {
     Optional<Item.Copy> adopted =
         shop.site().find(item).flatMap(oid -> new Adoption(shop, states).adopt(item, oid));
@@ -106,7 +118,7 @@ record Shaping(Workshop shop, TableStates states) {
           true,
           mayEmpty);
     } else if (item.is(ObjectKind.TABLE)) {
-      new Parentage(shop, store(item, create(item))).join();
+      new Parentage(shop, store(item, create(item))).join(false, mayEmpty);
     } else {
       store(item, create(item));
     }
@@ -131,7 +143,7 @@ record Shaping(Workshop shop, TableStates states) {
       make(item.with(null), mayEmpty);
       return;
     }
-    Site.Found placed = relocate(item, found);
+    Site.Found placed = new Relocation(shop, item).from(found);
     if (adopted
         || copy.dressed() == null
         || !Objects.equals(wanted.owner(), copy.shaped().owner())) {
@@ -149,41 +161,6 @@ record Shaping(Workshop shop, TableStates states) {
       new Removal(shop).remove(item);
       store(item, create(item.with(null)));
     }
-  }
-
-  private Site.Found relocate(Item item, Site.Found found) {
-    if (hasItsName(item)) {
-      return found;
-    }
-    Site.Found at = found;
-    Description wanted = item.wanted();
-    String schema = wanted.schema();
-    if (OWNED.contains(item.kind())
-        && schema != null
-        && at.schema() != null
-        && !shop.session().test("select quote_ident(?) = ?", schema, at.schema())) {
-      // By way of a name that neither schema has.
-      shop.sink().run(at.renameSql("_sluice_" + Ids.random()));
-      shop.sink()
-          .run(
-              "ALTER "
-                  + shop.site().locate(item, item.oid()).orElseThrow().sql()
-                  + " SET SCHEMA "
-                  + Sql.name(schema));
-      at = shop.site().locate(item, item.oid()).orElseThrow();
-    }
-    if (!item.is(ObjectKind.DEFAULT) && !(item.is(ObjectKind.TRIGGER) && wanted.parent() != null)) {
-      shop.sink().run(at.renameSql(requireNonNull(wanted.name())));
-    }
-    // Its SQL would otherwise act on whatever has that name.
-    if (!hasItsName(item)) {
-      throw new Impediment("It waits for a description with its new name.");
-    }
-    return shop.site().locate(item, item.oid()).orElseThrow();
-  }
-
-  private boolean hasItsName(Item item) {
-    return shop.site().named(item).equals(Optional.of(item.oid()));
   }
 
   /** Returns false if it has to be made anew. */
@@ -258,10 +235,7 @@ record Shaping(Workshop shop, TableStates states) {
         throw e;
       }
       // The source replaced or dropped these first. They are made again.
-      shop.inventory()
-          .dependents(item.key(), other -> other.is(ObjectKind.TABLE))
-          .forEach(child -> new Removal(shop).dropDependents(child, Removal.READERS));
-      new Removal(shop).dropDependents(item, Removal.READERS);
+      new Removal(shop).removeReaders(item);
       align.run();
     }
     Item shaped =
@@ -278,7 +252,8 @@ record Shaping(Workshop shop, TableStates states) {
           .filter(child -> child.wanted().parents().contains(item.key()))
           .forEach(child -> shop.inventory().put(child.doubted()));
     }
-    new Parentage(shop, shaped).join();
+    new Parentage(shop, shaped)
+        .join(copy.filledBy() == null && !copy.shaped().partition(), mayEmpty);
   }
 
   private Item store(Item item, Item.Copy copy) {

@@ -73,6 +73,12 @@ record Workshop(Session session, Inventory inventory, SinkConfig config, String 
     return object.owner() == null || !get(MirrorSettings.OWNERS) ? self : object.owner();
   }
 
+  /** Whether the role has the sink's rights. */
+  boolean trusted(String role) {
+    return role.equals(self)
+        || session.test("select rolsuper from pg_roles where rolname = ?", role);
+  }
+
   /**
    * Runs DDL as the object's owner, who may lack some rights that the DDL's author had at the
    * source.

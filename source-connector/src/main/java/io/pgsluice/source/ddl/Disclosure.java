@@ -48,7 +48,7 @@ record Disclosure(SourceConfig config) {
 
   private Optional<String> reason(Description object) {
     ObjectKind kind = object.kind();
-    if (kind.ofRole()) {
+    if (object.ofRole()) {
       String role = requireNonNull(object.name());
       List<ColumnPattern> named = config.settings().get(CaptureSettings.ROLE_NAMES);
       boolean selected =
@@ -56,7 +56,13 @@ record Disclosure(SourceConfig config) {
               && config.settings().get(CaptureSettings.ROLES_EXCLUDE).stream()
                   .noneMatch(pattern -> pattern.matches(role));
       return off(CaptureSettings.ROLES)
-          .or(() -> kind == ObjectKind.PASSWORD ? off(CaptureSettings.PASSWORDS) : Optional.empty())
+          .or(
+              () ->
+                  kind == ObjectKind.PASSWORD
+                      ? off(CaptureSettings.PASSWORDS)
+                      : kind == ObjectKind.DATABASE_SETTINGS
+                          ? off(CaptureSettings.DATABASES)
+                          : Optional.empty())
           .or(() -> unless(selected, "The source does not select the role."));
     }
     if (kind.global()) {

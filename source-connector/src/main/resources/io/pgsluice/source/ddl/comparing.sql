@@ -4,6 +4,11 @@
 create or replace function pgsluice.record(object text, earlier jsonb, body jsonb) returns boolean
 language plpgsql as $$
 begin
+  -- A mirror would drop a table that has only become an extension's, or has moved to a schema of ours.
+  if body is null and earlier ->> 'kind' = 'TABLE'
+      and exists (select from pg_class where oid = substring(object from '^pg_class:(.*)')::oid) then
+    body := earlier || '{"leftOut": "It has become part of an extension, or of pgsluice."}';
+  end if;
   if body is not distinct from earlier then
     return false;
   end if;
@@ -51,7 +56,7 @@ begin
         'pg_ts_config_map', 'pg_attribute where attnum > 0 and attrelid >= 16384
           and attrelid not in (select oid from pg_class where relpersistence = ''t'')'])) s (source)))
   into version;
-  return concat(version, (select md5(string_agg(oid || rolname, ',' order by oid)) from pg_roles),
+  return concat(version, (select md5(string_agg(concat(oid, rolname, rolsuper, rolcreaterole), ',' order by oid)) from pg_roles),
     (select md5(string_agg(oid || spcname, ',' order by oid)) from pg_tablespace),
     exists (select from pg_largeobject_metadata));
 end$$;
@@ -72,7 +77,8 @@ begin
         and has_sequence_privilege(seqrelid, 'select');
       return query select s::int8, v, true from unnest(sequences, found_values) u (s, v) where v is not null;
       for id in select s from unnest(sequences, found_values) u (s, v) where v is null and with_unused loop
-        execute format('select last_value, is_called from %s', id::oid::regclass) into value, called;
+        execute format('select last_value, is_called from %s', case when current_setting('server_version_num')::int >= 180000
+          then format('pg_get_sequence_data(%s)', id) else id::oid::regclass::text end) into value, called;
         return next;
       end loop;
       return;
@@ -88,9 +94,9 @@ create or replace function pgsluice.remove_capture() returns void language plpgs
 begin
   drop event trigger if exists pgsluice_changed;
   drop event trigger if exists pgsluice_dropped;
+  drop table pgsluice.objects;
   execute 'drop function ' || (select string_agg(oid::regprocedure::text, ', ') from pg_proc
     where pronamespace = 'pgsluice'::regnamespace and proname !~ '^_sluice_|_hold');
-  drop table pgsluice.objects;
   -- A sink may keep its tables there.
   if not exists (select from pg_class where relnamespace = 'pgsluice'::regnamespace) then
     drop schema pgsluice;

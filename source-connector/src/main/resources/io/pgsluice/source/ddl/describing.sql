@@ -81,13 +81,14 @@ begin
     when 'settings' then pgsluice.describe_settings(part[2]::oid, part[3]::oid)
     when 'powers' then pgsluice.describe_secrets(part[1], part[2]::oid)
     when 'password' then pgsluice.describe_secrets(part[1], part[2]::oid)
-    when 'large objects' then pgsluice.describe_large_objects()
+    when 'remainder' then pgsluice.describe_remainder(part[2])
     else pgsluice.describe_object(part[1], part[2]::oid) end);
   if body ? 'relation' then
     body := jsonb_strip_nulls(pgsluice.held(body));
   end if;
   body := case when coalesce(body ->> 'schema', '') !~ '^(pg_|pgsluice$|information_schema$)'
-    then body || '{"format": 1}' end;
+    then body || jsonb_build_object('format', 1, 'ordinaryOwner',
+      exists (select from pg_roles where rolname = (body ->> 'owner')::name and not rolsuper and not rolcreaterole)) end;
   -- Rolling back gives up the locks that describing took, which the caller's DDL must not keep.
   raise sqlstate 'SL001';
 exception
@@ -97,10 +98,30 @@ exception
     return pgsluice.left_out('It cannot be described: ' || sqlerrm) || jsonb_build_object('format', 1, 'identity', key);
 end$$;
 
-create or replace function pgsluice.describe_large_objects() returns jsonb language plpgsql as $$
+-- What is left out and has no key of its own.
+create or replace function pgsluice.describe_remainder(what text) returns jsonb language plpgsql as $$
+declare present boolean;
 begin
-  return (select '{"identity": "large objects"}'::jsonb || pgsluice.left_out('They are not in the log. Copy them with pg_dump.')
-    from pg_largeobject_metadata limit 1);
+  case what
+  when 'large objects' then
+    present := exists (select from pg_largeobject_metadata);
+  when 'privileges on parameters' then
+    present := exists (select from pg_shdepend where classid = to_regclass('pg_parameter_acl'));
+  when 'changed privileges on the objects of Postgres and its extensions' then
+    present := exists (select from pg_proc p left join pg_init_privs on (objoid, classoid) = (p.oid, p.tableoid)
+        where proacl::text is distinct from initprivs::text and (pronamespace = 'pg_catalog'::regnamespace
+          or p.oid in (select objid from pg_depend where classid = 'pg_proc'::regclass and deptype = 'e')))
+      or exists (select from pg_class c join pg_init_privs on (objoid, classoid, objsubid) = (c.oid, c.tableoid, 0)
+        where relacl::text <> initprivs::text);
+  when 'comments on the indexes of constraints, and on NOT NULL constraints' then
+    present := exists (select from pg_constraint c join pg_description
+      on objoid = case when contype = 'n' then c.oid else conindid end
+      where contype in ('p', 'u', 'x', 'n') and conrelid >= 16384 and objoid >= 16384);
+  else
+    present := exists (select from pg_depend where deptype = 'x');
+  end case;
+  return case when present then
+    jsonb_build_object('identity', what) || pgsluice.left_out('pgsluice does not carry these. Copy them with pg_dump.') end;
 end$$;
 
 -- The catalogs whose objects are described, if only to say that they are left out.
@@ -129,5 +150,7 @@ begin
     union all select 'pg_subscription:' || oid from pg_subscription
     where subdbid = (select oid from pg_database where datname = current_database())
     union all select 'pg_user_mapping:' || umid from pg_user_mappings
-    union all select 'large objects:0';
+    union all select 'remainder:' || unnest(array['large objects', 'privileges on parameters', 'dependencies on extensions',
+      'changed privileges on the objects of Postgres and its extensions',
+      'comments on the indexes of constraints, and on NOT NULL constraints']);
 end$$;

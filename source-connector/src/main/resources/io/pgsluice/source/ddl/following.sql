@@ -105,13 +105,18 @@ begin
   if tg_event = 'sql_drop' then
     touched := array(select distinct classid::regclass || ':' || objid from pg_event_trigger_dropped_objects()
       where not is_temporary);
-    touched := touched || array(select distinct key from pgsluice.objects where needs && touched except select unnest(touched));
   else
     touched := array(
       select distinct unnest(case when objid is null then pgsluice.granted() else array[pgsluice.key_of(classid, objid)] end)
       from pg_event_trigger_ddl_commands() where coalesce(schema_name, '') !~ '^(pg_temp|pgsluice$)');
   end if;
   begin
+    -- An older snapshot would describe what others have changed since, and a serializable one could fail the commit.
+    if current_setting('transaction_isolation') <> 'read committed' then
+      touched := '{}';
+    elsif tg_event = 'sql_drop' then
+      touched := touched || array(select key from pgsluice.objects where needs && touched except select unnest(touched));
+    end if;
     perform pgsluice.follow(touched);
     if tg_tag = 'REFRESH MATERIALIZED VIEW' then
       perform pgsluice.record(contents, null, pgsluice.describe(contents))

@@ -94,7 +94,7 @@ begin
         case when rolreplication then 'REPLICATION' else 'NOREPLICATION' end,
         case when rolbypassrls then 'BYPASSRLS' else 'NOBYPASSRLS' end))
     into body from pg_roles where oid = id and (rolsuper or rolreplication or rolbypassrls);
-  elsif has_table_privilege('pg_authid', 'select') then
+  elsif has_table_privilege('pg_authid', 'select') and has_table_privilege(session_user, 'pg_authid', 'select') then
     select jsonb_build_object('kind', 'PASSWORD', 'undo', 'ALTER ROLE %1$s PASSWORD NULL',
       'alter', 'ALTER ROLE %1$s PASSWORD ' || replace(quote_literal(rolpassword), '%', '%%'))
     into body from pg_authid where oid = id and rolpassword is not null;

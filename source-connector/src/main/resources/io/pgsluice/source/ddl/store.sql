@@ -21,6 +21,17 @@ create table if not exists pgsluice.objects (
 create index if not exists objects_by_key on pgsluice.objects (key, version);
 create index if not exists objects_by_need on pgsluice.objects using gin (needs) with (fastupdate = off);
 
+-- A member of pg_write_all_data needs no grant.
+create or replace function pgsluice.refuse_others() returns trigger language plpgsql as $$
+begin
+  if not pg_catalog.has_schema_privilege('pgsluice', 'create') then
+    raise insufficient_privilege using message = 'Only the capture writes descriptions';
+  end if;
+  return null;
+end$$;
+create or replace trigger guard before insert or update or delete or truncate on pgsluice.objects
+  execute function pgsluice.refuse_others();
+
 create or replace function pgsluice.latest(wanted text) returns jsonb language plpgsql as $$
 begin
   return (select description from pgsluice.objects where key = wanted order by version desc limit 1);
