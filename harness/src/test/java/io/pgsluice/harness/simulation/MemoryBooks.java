@@ -121,6 +121,11 @@ final class MemoryBooks implements Books {
   }
 
   @Override
+  public Optional<TableState> state(TableName table) {
+    return states(List.of(table)).stream().filter(state -> state.source().equals(table)).findAny();
+  }
+
+  @Override
   public void save(TableState state) {
     if (foreign) {
       return;

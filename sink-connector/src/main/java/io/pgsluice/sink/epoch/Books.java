@@ -57,6 +57,8 @@ public interface Books {
   /** The states of these tables, and of those that need tending. */
   List<TableState> states(Collection<TableName> tables);
 
+  Optional<TableState> state(TableName table);
+
   void save(TableState state);
 
   /** Whether a user has asked for a way out of a hold. */

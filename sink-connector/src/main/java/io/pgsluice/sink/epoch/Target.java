@@ -5,17 +5,13 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.sink.ledger.Hold;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.stage.Entries;
-import java.util.List;
 
 /** What applying a table needs from the epoch's transaction. */
 record Target(Books books, TargetTables tables) {
   static final String LOCKED = "Another session holds a lock on its table.";
 
   TableState state(TableName table) {
-    return books.states(List.of(table)).stream()
-        .filter(state -> state.source().equals(table))
-        .findAny()
-        .orElse(TableState.unknown(table));
+    return books.state(table).orElse(TableState.unknown(table));
   }
 
   TableDefinition definition(String id) {

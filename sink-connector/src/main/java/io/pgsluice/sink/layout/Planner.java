@@ -32,6 +32,17 @@ public final class Planner {
     return result;
   }
 
+  /**
+   * Runs work that asks the catalog the same few questions many times, which take longer to plan
+   * than to answer.
+   */
+  public static <T> T repeating(Session session, Supplier<T> work) {
+    session.execute("set local plan_cache_mode = force_generic_plan");
+    T result = work.get();
+    session.execute("set local plan_cache_mode = force_custom_plan");
+    return result;
+  }
+
   private static String settings(String scope, String value) {
     return Stream.of("seqscan", "hashjoin", "mergejoin")
         .map(method -> "set " + scope + " enable_" + method + " = " + value)

@@ -54,7 +54,10 @@ public record MirrorPlacement(
     }
     long started = System.nanoTime();
     try {
-      return undoable(session(), work.inventory(), () -> fill(state, shadow));
+      return undoable(
+          session(),
+          work.inventory(),
+          () -> Planner.repeating(session(), () -> fill(state, shadow)));
     } catch (SluiceException e) {
       if (e.retriable()) {
         throw e;

@@ -57,7 +57,7 @@ record Traits(
           select json_build_object('on', format('ALTER TABLE ONLY %s DISABLE %s', oid::regclass, what),
             'off', format('ALTER TABLE ONLY %s ENABLE %s %s', oid::regclass, case state when 'A' then 'ALWAYS' else 'REPLICA' end, what))
           from firing where state in ('A', 'R')),
-        'rights', array(
+        'rights', case when rolsuper then '{}' else array(
           select json_build_object('on', format('GRANT %s TO %I', lacking, rolname), 'off', format('REVOKE %s FROM %I', lacking, rolname)) from (
             select wanted || ' ON ' || c.oid::regclass from unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) wanted
             where not has_table_privilege(relowner, c.oid, wanted)
@@ -69,7 +69,7 @@ record Traits(
               and not has_function_privilege(relowner, p.oid, 'execute')) l (lacking)
           union all select json_build_object('on', format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', c.oid::regclass),
             'off', format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', c.oid::regclass))
-          where relrowsecurity and relforcerowsecurity and not rolbypassrls))
+          where relrowsecurity and relforcerowsecurity and not rolbypassrls) end)
       from pg_class c join pg_namespace n on n.oid = relnamespace join pg_roles r on r.oid = relowner
       where c.oid = (select oid from tree limit 1) and relkind in ('r', 'p')\
       """;

@@ -83,6 +83,11 @@ record PostgresBooks(Session session, String sink, String prefix, Definitions de
   }
 
   @Override
+  public Optional<TableState> state(TableName table) {
+    return tableStates().find(table);
+  }
+
+  @Override
   public void save(TableState state) {
     tableStates().save(state);
   }

@@ -12,6 +12,7 @@ import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
 import io.pgsluice.sink.config.MirrorSettings;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.layout.Planner;
 import io.pgsluice.sink.ledger.TableStates;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -235,7 +236,12 @@ public final class Mirror {
     public void afterRows(List<Barrier> barriers) {
       boolean due = due();
       if (due && applies()) {
-        new Convergence(shop, settler).afterRows();
+        Planner.repeating(
+            shop.session(),
+            () -> {
+              new Convergence(shop, settler).afterRows();
+              return true;
+            });
         toBuild =
             Stream.concat(
                     settler.toBuild().stream().map(inventory::get),

@@ -34,7 +34,11 @@ public final class Comparer {
   /** Installs what is missing, and records what has changed while no source ran. */
   public void prepare() {
     try {
-      new Installation(config, source.get()).ensure();
+      version =
+          new Installation(config, source.get())
+              .ensure()
+              .filter(described -> config.capture().schema())
+              .orElse("");
     } catch (SluiceException e) {
       throw e.during("Cannot install the capture");
     }

@@ -25,23 +25,31 @@ public record Installation(SourceConfig config, Session session) {
     }
   }
 
-  /** Installs or upgrades them, if the role may. */
-  void ensure() {
+  /**
+   * Installs or upgrades them, if the role may. Returns the version of the catalog that this has
+   * described, if it has.
+   */
+  Optional<String> ensure() {
     problem()
         .ifPresent(
             problem -> {
               throw SluiceException.fatal(problem);
             });
-    if (!complete() && mayInstall()) {
-      session.transaction(
-          () -> {
-            session.execute(
-                "select pg_advisory_xact_lock(hashtext('pgsluice')); "
-                    + Script.of(config.capture().triggers()));
-            return true;
-          });
-      LOG.info("Installed the capture in schema pgsluice");
+    if (complete() || !mayInstall()) {
+      return Optional.empty();
     }
+    String version =
+        session.transaction(
+            () -> {
+              session.execute(
+                  "select pg_advisory_xact_lock(hashtext('pgsluice')); "
+                      + Script.of(config.capture().triggers()));
+              String before = session.text("select pgsluice.catalog_version()");
+              session.execute(Script.FILL);
+              return before;
+            });
+    LOG.info("Installed the capture in schema pgsluice");
+    return Optional.of(version);
   }
 
   boolean triggersWork() {

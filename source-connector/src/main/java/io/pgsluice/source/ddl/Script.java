@@ -41,19 +41,20 @@ public final class Script {
   /** The comment on the table, by which a source knows that the functions are its own. */
   static final String MARK = "Descriptions for pgsluice, by script " + Digest.of(FUNCTIONS, 12);
 
+  /**
+   * It belongs in the transaction that makes the table, since a mirror drops whatever a read of
+   * that lacks.
+   */
+  static final String FILL = "select pgsluice.compare(true, false);\n";
+
   private Script() {}
 
-  /**
-   * For one transaction. The table is filled in it, since a mirror drops whatever a read of that
-   * lacks.
-   */
   static String of(boolean triggers) {
     return FUNCTIONS
         + "\ncomment on table pgsluice.objects is "
         + Sql.literal(MARK)
         + ";\n"
-        + (triggers ? read("triggers") : "")
-        + "select pgsluice.compare(true, false);\n";
+        + (triggers ? read("triggers") : "");
   }
 
   /**
@@ -62,6 +63,7 @@ public final class Script {
   static String forAdministrator(String role, String publication) {
     return "begin;\n"
         + of(true)
+        + FILL
         + """
         grant usage on schema pgsluice to %1$s;
         grant select on pgsluice.objects to %1$s;

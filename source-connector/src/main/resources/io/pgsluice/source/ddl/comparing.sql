@@ -50,6 +50,7 @@ begin
     select string_agg('select xmin from ' || source, ' union all ') from (
       select catalog || case catalog
         when 'pg_class' then ' where relpersistence <> ''t'''
+        when 'pg_publication' then ' where pubname !~ ''^pgsluice_'''
         when 'pg_type' then ' where typtype not in (''b'', ''c'') or typacl is not null'
         else ' where oid >= 16384 or oid = 2200' end from pgsluice.catalogs() catalog
       union all select unnest(array['pg_index', 'pg_enum', 'pg_inherits', 'pg_sequence', 'pg_description', 'pg_seclabel',
