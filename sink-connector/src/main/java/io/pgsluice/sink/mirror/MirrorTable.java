@@ -20,7 +20,6 @@ import io.pgsluice.type.ValueCodec;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -222,9 +221,10 @@ public record MirrorTable(
         // A source that is behind gives older rows the later columns, with their fill values.
         String fill = sent.columns().get(position).fill();
         String cell = after == null || after.unchanged(position) ? fill : after.cell(position);
-        if (cell == null || fill == null
-            ? !Objects.equals(cell, fill)
-            : !codecs.get(position).canonical(cell).equals(codecs.get(position).canonical(fill))) {
+        ValueCodec codec = codecs.get(position);
+        if (!Optional.ofNullable(cell)
+            .map(codec::canonical)
+            .equals(Optional.ofNullable(fill).map(codec::canonical))) {
           throw lacks(position);
         }
       }

@@ -63,7 +63,7 @@ public final class MirrorWriter implements TableWriter {
         session,
         actor -> {
           boolean found =
-              table.indexed() || !table.sent().keyed()
+              (table.indexed() || !table.sent().keyed())
                   ? gathered.write(actor)
                   : Planner.scanning(session, () -> gathered.write(actor));
           if (!found && whole) {

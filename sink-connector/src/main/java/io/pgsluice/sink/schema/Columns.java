@@ -143,10 +143,10 @@ final class Columns {
       boolean keepsValues =
           !table
               || column.expression() != null
-              || before.baseType() == column.baseType()
-                  && before.baseModifier() == column.baseModifier()
-              || !BuiltinTypes.name(column.baseType()).isEmpty()
-                  && Widening.holds(before.toColumn(), column.toColumn());
+              || (before.baseType() == column.baseType()
+                  && before.baseModifier() == column.baseModifier())
+              || (!BuiltinTypes.name(column.baseType()).isEmpty()
+                  && Widening.holds(before.toColumn(), column.toColumn()));
       if (!keepsValues) {
         requireEmpty(column);
       }
