@@ -24,6 +24,14 @@ public final class SqlFailures {
   /** Data exceptions and errors raised by triggers quote the value in their message. */
   private static final List<String> QUOTE_VALUES = List.of("22", "P0");
 
+  /** Routines whose data exceptions are about an option, a locale or a label of DDL. */
+  private static final List<String> OF_DDL =
+      List.of(
+          "parseRelOptionsInternal",
+          "parse_one_reloption",
+          "report_newlocale_failure",
+          "ExecSecLabelStmt");
+
   /** No bad row: it may be the order of our own writes that breaks it. */
   private static final String FOREIGN_KEY = "23503";
 
@@ -71,7 +79,7 @@ public final class SqlFailures {
       return (function.lookingAt() ? "function " + function.group(1) : "a trigger")
           + " raised an error; Postgres' own log has its text";
     }
-    if (among(QUOTE_VALUES, state)) {
+    if (among(QUOTE_VALUES, state) && !OF_DDL.contains(String.valueOf(server.getRoutine()))) {
       return "Postgres rejected a value; its own log names it";
     }
     return server.getMessage()

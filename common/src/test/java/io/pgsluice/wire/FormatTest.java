@@ -9,6 +9,7 @@ import io.pgsluice.control.Notice;
 import io.pgsluice.control.ReadStep;
 import io.pgsluice.control.RunStart;
 import io.pgsluice.control.Scope;
+import io.pgsluice.control.SequenceValue;
 import io.pgsluice.control.SourceReport;
 import io.pgsluice.control.Span;
 import io.pgsluice.control.Sync;
@@ -130,6 +131,23 @@ class FormatTest {
                         -1,
                         true)),
                 List.of(new Notice(TABLE, "p.public.t", TableStatus.INTERRUPTED, "why", "d2"))));
+  }
+
+  @Test
+  void opensABarriersSequences() {
+    List<Barrier> barriers = new ArrayList<>();
+    ControlRecords.read(
+        control(
+            1,
+            "barrier",
+"""
+{"prefix":"p","history":"h","timeline":{"number":1,"forked":"0/0"},"runStart":{"lsn":"0/9","millis":7},"batch":{"run":"r1","number":4},"from":"0/10","to":"1/0",
+"asOfMillis":5,"bytes":0,"spans":[],"reads":[],"notices":[],"sequences":[{"oid":9,"value":-3,"called":true}]}\
+"""),
+        definition -> {},
+        barriers::add,
+        report -> {});
+    assertThat(barriers.get(0).sequences()).containsExactly(new SequenceValue(9, -3, true));
   }
 
   @Test

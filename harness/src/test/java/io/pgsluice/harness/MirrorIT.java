@@ -198,4 +198,52 @@ class MirrorIT {
       TestStack.awaitMirrored(mirror);
     }
   }
+
+  /**
+   * Both servers have the same files, so the source's catalog is made to name what the target
+   * lacks.
+   */
+  @Test
+  void missingExtensionAndLabelProviderAreReportedByName() {
+    try (Replication mirror =
+        TestStack.mirror(
+"""
+create extension citext;
+create table flows (id int primary key);
+create table needy (id int primary key, name citext);
+insert into flows values (1);
+insert into needy values (1, 'A');
+update pg_extension set extname = 'absent' where extname = 'citext';
+insert into pg_seclabel values ('flows'::regclass, 'pg_class'::regclass, 0, 'guard', 'secret');
+""")) {
+      mirror.start();
+      TestStack.awaitRows(mirror, "table flows", "(1)");
+      TestStack.awaitReason(mirror, "needy", "extension absent");
+      TestStack.awaitRows(
+          mirror,
+          "select name from pgsluice._sluice_objects where reason ~ 'absent.*Install it|provider"
+              + " \"guard\"'",
+          "(absent)",
+          "(public.flows)");
+      TestStack.run(
+          mirror,
+          "update pg_extension set extname = 'citext' where extname = 'absent'; delete from"
+              + " pg_seclabel");
+      TestStack.awaitMirrored(mirror);
+    }
+  }
+
+  @Test
+  void whatWasAddedToAnExtensionsTableIsListed() {
+    try (Replication mirror =
+        TestStack.mirror(
+            "create extension citext; create table theirs (id int primary key); alter extension"
+                + " citext add table theirs; create policy mine on theirs using (true)")) {
+      mirror.start();
+      TestStack.awaitRows(
+          mirror,
+          "select state from pgsluice._sluice_objects where name ~ 'tables of extensions'",
+          "(\"left out\")");
+    }
+  }
 }

@@ -2,7 +2,9 @@ package io.pgsluice.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.pgsluice.harness.stack.Postgres;
 import io.pgsluice.harness.stack.Replication;
 import org.junit.jupiter.api.Test;
 
@@ -170,6 +172,56 @@ class MirrorRightsIT {
               + mirror.name()
               + "\\_%'",
           "(\"left out\")");
+    }
+  }
+
+  @Test
+  void sinkNeedsOnlyTheDocumentedRights() {
+    assumeTrue(TestStack.majorVersion() >= 15, "Only a superuser can silence triggers");
+    try (Replication mirror =
+        TestStack.mirror(
+"""
+create role @_app login;
+create schema app authorization @_app;
+set role @_app;
+create table app.t (id serial primary key, v text check (v <> ''));
+create index on app.t (v);
+create view app.v as table app.t;
+grant select on app.v to public;
+insert into app.t (v) values ('a');
+""")) {
+      String role = "sink_of_" + mirror.name();
+      mirror
+          .target()
+          .execute(
+"""
+create role %1$s login createrole password '%3$s';
+grant set on parameter session_replication_role to %1$s;
+alter database %2$s owner to %1$s;
+"""
+                  .formatted(role, mirror.name(), Postgres.PASSWORD));
+      if (TestStack.majorVersion() >= 16) {
+        mirror
+            .target()
+            .execute("alter role " + role + " set createrole_self_grant = 'set, inherit'");
+      } else {
+        mirror
+            .target()
+            .execute("create role %1$s_app; grant %1$s_app to %2$s".formatted(mirror.name(), role));
+      }
+      mirror.setSink("dsn=" + mirror.targetServer().dsn(role, mirror.name()));
+      mirror.start();
+      mirror.awaitEqual();
+      TestStack.run(
+          mirror, "alter table app.t add n int default 1; insert into app.t (v) values ('b')");
+      mirror.awaitEqual();
+      String objects =
+          "select relname, relowner::regrole, relacl from pg_class where relnamespace ="
+              + " 'app'::regnamespace";
+      TestStack.awaitSame(mirror, objects, objects);
+      TestStack.awaitRows(mirror, "select last_value from app.t_id_seq", "(2)");
+      TestStack.awaitRows(
+          mirror, "select name, reason from pgsluice._sluice_objects where state = 'waiting'");
     }
   }
 }

@@ -82,6 +82,16 @@ class MirrorSettingsIT {
   }
 
   @Test
+  void cleaningEmptiesATableThatIsEmptyAtTheSource() {
+    try (Replication mirror = TestStack.mirror("create table t (id int primary key)")) {
+      mirror.target().execute("create table t (id int primary key); insert into t values (7)");
+      mirror.setSink("target.clean=true");
+      mirror.start();
+      TestStack.awaitMirrored(mirror);
+    }
+  }
+
+  @Test
   void withNoCaptureRowsGoToTablesOfTheSameName() {
     try (Replication mirror = TestStack.mirror(TABLES)) {
       mirror.setSource("ddl.capture=false\nroles.capture=false\nroles=");

@@ -117,6 +117,18 @@ begin
     present := exists (select from pg_constraint c join pg_description
       on objoid = case when contype = 'n' then c.oid else conindid end
       where contype in ('p', 'u', 'x', 'n') and conrelid >= 16384 and objoid >= 16384);
+  when 'the rows, indexes, triggers and policies that were added to the tables of extensions' then
+    present := exists (select from pg_extension where extconfig is not null)
+      or exists (select from pg_depend member, pg_depend part
+        where member.deptype = 'e' and member.classid = 'pg_class'::regclass
+          and (part.refclassid, part.refobjid, part.deptype) = (member.classid, member.objid, 'a')
+          and part.classid in ('pg_policy'::regclass, 'pg_trigger'::regclass, 'pg_class'::regclass)
+          and not part.xmin = member.xmin);
+  when 'memberships that were given to the roles of Postgres' then
+    present := exists (select from pg_auth_members where member < 16384 and pg_get_userbyid(member) ~ '^pg_'
+      and (pg_get_userbyid(member) <> 'pg_monitor' or pg_get_userbyid(roleid) !~ '^pg_(read_all_s|stat_scan)'));
+  when 'NO INHERIT on NOT NULL constraints' then
+    present := exists (select from pg_constraint where contype = 'n' and connoinherit and conrelid >= 16384);
   else
     present := exists (select from pg_depend where deptype = 'x');
   end case;
@@ -152,5 +164,7 @@ begin
     union all select 'pg_user_mapping:' || umid from pg_user_mappings
     union all select 'remainder:' || unnest(array['large objects', 'privileges on parameters', 'dependencies on extensions',
       'changed privileges on the objects of Postgres and its extensions',
+      'the rows, indexes, triggers and policies that were added to the tables of extensions',
+      'memberships that were given to the roles of Postgres', 'NO INHERIT on NOT NULL constraints',
       'comments on the indexes of constraints, and on NOT NULL constraints']);
 end$$;

@@ -83,7 +83,9 @@ begin
   return pgsluice.parameters(case when r.relkind <> 'I' then r.reloptions end || array(
       select 'toast.' || unnest(reloptions) from pg_class where oid = r.reltoastrelid))
     || pgsluice.option(r.reltablespace <> 0, 'SET TABLESPACE '
-      || (select quote_ident(spcname) from pg_tablespace where oid = r.reltablespace), 'SET TABLESPACE pg_default');
+      || (select quote_ident(spcname) from pg_tablespace where oid = r.reltablespace), 'SET TABLESPACE pg_default')
+    || pgsluice.option(r.relam > 2 and r.relkind not in ('i', 'I'), 'SET ACCESS METHOD '
+      || (select quote_ident(amname) from pg_am where oid = r.relam), 'SET ACCESS METHOD heap');
 end$$;
 
 create or replace function pgsluice.firing(state "char") returns text language sql as $$

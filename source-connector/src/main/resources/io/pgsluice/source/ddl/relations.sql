@@ -74,8 +74,6 @@ begin
         when 'n' then 'REPLICA IDENTITY NOTHING' end, 'REPLICA IDENTITY DEFAULT')
       || pgsluice.option(exists (select from pg_index where indrelid = r.oid and indisclustered), null,
         'SET WITHOUT CLUSTER')
-      || pgsluice.option(r.relam > 2, 'SET ACCESS METHOD '
-        || (select quote_ident(amname) from pg_am where oid = r.relam), 'SET ACCESS METHOD heap')
       || pgsluice.storage(r) || pgsluice.column_options(r));
 end$$;
 
