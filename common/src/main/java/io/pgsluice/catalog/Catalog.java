@@ -28,7 +28,7 @@ public final class Catalog {
       order by c.oid\
       """;
 
-  /** The limit keeps the planner from scanning all types for each column. */
+  /** The limits keep the planner from scanning whole catalogs for one table. */
   private static final String DESCRIBE =
       """
       with recursive tree (root, oid, levels) as (
@@ -48,7 +48,7 @@ public final class Catalog {
           'name', json_build_object('schema', nspname, 'name', relname), 'levels', levels,
           'fills', (select coalesce(json_object_agg(attname, array_to_string(attmissingval, '')), '{}')
             from pg_attribute where attrelid = m.oid and attnum > 0 and atthasmissing and not attisdropped),
-          'toast', case when not exists (select from pg_publication_rel where prrelid = root) then reltoastrelid::int8 end,
+          'toast', case when (select true from pg_publication_rel where prrelid = root limit 1) is null then reltoastrelid::int8 end,
           'file', relfilenode::int8,
           'identity', relreplident, 'owned', pg_has_role(relowner, 'usage') and not pg_is_in_recovery(),
 
@@ -106,8 +106,8 @@ public final class Catalog {
               select t.oid, chain.typtypmod, t.typbasetype, t.typtypmod from chain, lateral (select * from pg_type where oid = chain.typbasetype limit 1) t)
             select * from chain where typbasetype = 0) base
           where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum))
-      from member join pg_class c on c.oid = member.oid left join leaves using (root)
-      where member.oid = member.root order by c.oid\
+      from member left join leaves using (root), lateral (select * from pg_class where oid = member.oid limit 1) c
+      where member.oid = member.root order by member.oid\
       """;
 
   /** Temporary tables come and go, and mean nothing to us. */

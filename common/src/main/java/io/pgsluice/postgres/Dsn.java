@@ -77,8 +77,17 @@ public final class Dsn {
   }
 
   public Dsn withPassword(String password) {
+    return with("password", password);
+  }
+
+  /** For a session whose queries return none of the columns that its own DDL alters. */
+  public Dsn keepingPlansOverDdl() {
+    return with("flushCacheOnDdl", "false");
+  }
+
+  private Dsn with(String property, String value) {
     Map<String, String> merged = new HashMap<>(properties);
-    merged.put("password", password);
+    merged.put(property, value);
     return new Dsn(url, merged, timeout);
   }
 

@@ -31,12 +31,7 @@ public record Shadows(Session session, SinkConfig config) {
    * has.
    */
   public TableName create(TableDefinition definition, String id, Sync sync) {
-    TableName name =
-        new TableName(
-            config.mirrors()
-                ? Ledger.SCHEMA
-                : new Names(config.settings()).table(definition.table()).schema(),
-            "_sluice_read_" + Digest.of(config.name() + "/" + id, 16));
+    TableName name = name(definition, id);
     Schemas.ensure(session, name.schema());
     Shadow.drop(session, name);
     session.execute(TargetTable.shadow(name, definition).createSql(session));
@@ -44,6 +39,14 @@ public record Shadows(Session session, SinkConfig config) {
       session.execute("alter table " + Sql.name(name) + " add " + History.READ_ID);
     }
     return name;
+  }
+
+  public TableName name(TableDefinition definition, String id) {
+    return new TableName(
+        config.mirrors()
+            ? Ledger.SCHEMA
+            : new Names(config.settings()).table(definition.table()).schema(),
+        "_sluice_read_" + Digest.of(config.name() + "/" + id, 16));
   }
 
   /** A shadow with a live table's rows, under the next definition. */

@@ -42,8 +42,11 @@ public record MirrorPlacement(
     }
   }
 
-  /** Returns the state with the read in place, or with the reason why it is not. */
-  public TableState place(TableState state, TableDefinition definition) {
+  /**
+   * Returns the state with the read in place, or with the reason why it is not. An {@code empty}
+   * read is of the whole table, and has no shadow.
+   */
+  public TableState place(TableState state, TableDefinition definition, boolean empty) {
     Shadow shadow = new Shadow(session(), requireNonNull(state.loading()), definition);
     if (state.source().equals(Description.TABLE)) {
       return describe(state, shadow);
@@ -57,7 +60,7 @@ public record MirrorPlacement(
       return undoable(
           session(),
           work.inventory(),
-          () -> Planner.repeating(session(), () -> fill(state, shadow)));
+          () -> Planner.repeating(session(), () -> fill(state, shadow, empty)));
     } catch (SluiceException e) {
       if (e.retriable()) {
         throw e;
@@ -115,7 +118,7 @@ public record MirrorPlacement(
     }
   }
 
-  private TableState fill(TableState state, Shadow shadow) {
+  private TableState fill(TableState state, Shadow shadow, boolean empty) {
     TableDefinition definition = shadow.table().definition();
     Loading loading = requireNonNull(state.loading());
     Sync sync = loading.outcome();
@@ -159,13 +162,17 @@ public record MirrorPlacement(
             || config.settings().get(MirrorSettings.CLEAN)
             || !transfer.tableHasRows(),
         "The target has it already, with rows. Empty it, or set target.clean to true.");
-    if (sync.increment()) {
-      shadow.index();
+    if (empty) {
+      transfer.clear();
+    } else {
+      if (sync.increment()) {
+        shadow.index();
+      }
+      if (!definition.keyed()) {
+        Planner.withScans(session(), shadow::settleRows);
+      }
+      transfer.fill(sync);
     }
-    if (!definition.keyed()) {
-      Planner.withScans(session(), shadow::settleRows);
-    }
-    transfer.fill(sync);
     Shadow.drop(session(), loading.shadow());
     // One that was found by name may be selected again in a moment.
     Destinations.item(work.inventory(), definition)

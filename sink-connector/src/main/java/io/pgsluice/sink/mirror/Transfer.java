@@ -75,6 +75,12 @@ public record Transfer(Session session, MirrorTable table, TargetTable shadow) {
                 }));
   }
 
+  /** The same for a read of the whole table that found no row. */
+  public void clear() {
+    table.requireFit(true);
+    table.write(session, actor -> actor.run("delete from " + table.traits().fromSql()));
+  }
+
   /** Copies the table's rows to an empty shadow, which can then take its changes. */
   public void copy() {
     List<Column> columns = table.sent().columns();

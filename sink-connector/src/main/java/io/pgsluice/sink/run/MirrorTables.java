@@ -21,6 +21,7 @@ import io.pgsluice.sink.epoch.TargetTables;
 import io.pgsluice.sink.ledger.Loading;
 import io.pgsluice.sink.ledger.TableState;
 import io.pgsluice.sink.mirror.Destinations;
+import io.pgsluice.sink.mirror.LateShadows;
 import io.pgsluice.sink.mirror.MirrorPlacement;
 import io.pgsluice.sink.mirror.MirrorWriter;
 import io.pgsluice.sink.schema.Descriptions;
@@ -52,6 +53,7 @@ final class MirrorTables implements TargetTables {
   private final SinkConfig config;
   private final Mirror mirror;
   private final Destinations destinations;
+  private final LateShadows shadows;
 
   /** Those that have refused a change, and are not put in place again within this epoch. */
   private final Set<TableName> refusing = new HashSet<>();
@@ -64,6 +66,7 @@ final class MirrorTables implements TargetTables {
     this.config = config;
     this.mirror = mirror;
     this.destinations = destinations;
+    this.shadows = new LateShadows(new Shadows(session, config));
   }
 
   @Override
@@ -83,6 +86,7 @@ final class MirrorTables implements TargetTables {
 
   @Override
   public void afterRows(List<Barrier> barriers) {
+    shadows.makeAll();
     work().afterRows(barriers);
   }
 
@@ -119,27 +123,41 @@ final class MirrorTables implements TargetTables {
 
   @Override
   public TableName createShadow(TableDefinition definition, ReadStep first) {
-    return new Shadows(session, config).create(definition, first.read(), first.sync());
+    return shadows.promise(definition, first);
   }
 
   @Override
   public Shadow shadow(Loading loading, TableDefinition definition) {
+    shadows.make(loading.shadow());
     return new Shadow(session, loading, definition);
   }
 
   @Override
   public void dropShadow(TableName shadow) {
+    shadows.forget(shadow);
     Shadow.drop(session, shadow);
   }
 
   @Override
   public TableState place(TableState state, TableDefinition definition, long sequence) {
-    return refusing.contains(state.source()) ? state : placement().place(state, definition);
+    if (refusing.contains(state.source())) {
+      return state;
+    }
+    Loading loading = requireNonNull(state.loading());
+    if (!loading.outcome().whole() || state.source().equals(Description.TABLE)) {
+      shadows.make(loading.shadow());
+    }
+    TableState placed = placement().place(state, definition, shadows.unmade(loading.shadow()));
+    if (placed.loading() == null) {
+      shadows.forget(loading.shadow());
+    }
+    return placed;
   }
 
   /** The descriptions alter the table itself. */
   @Override
   public TableState follow(TableState state, TableDefinition next, long sequence) {
+    Optional.ofNullable(state.loading()).map(Loading::shadow).ifPresent(shadows::make);
     TableState followed =
         new Shadows(session, config).follow(state, books::requireDefinition, next);
     TableState.Live live = state.live();
@@ -184,7 +202,7 @@ final class MirrorTables implements TargetTables {
 
   @Override
   public TableState attempt(Supplier<TableState> attempt) {
-    return MirrorPlacement.undoable(session, work().inventory(), attempt);
+    return shadows.undoable(() -> MirrorPlacement.undoable(session, work().inventory(), attempt));
   }
 
   private TableWriter describing() {

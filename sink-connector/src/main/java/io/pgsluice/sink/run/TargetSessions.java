@@ -29,7 +29,7 @@ public final class TargetSessions {
     Dsn dsn = config.settings().dsn();
     SessionGroup group = new SessionGroup("sink " + config.name());
     return new SessionHolder(
-        dsn,
+        config.mirrors() ? dsn.keepingPlansOverDdl() : dsn,
         session -> {
           group.join(session);
           // A session is opened anew after each lock timeout.
@@ -51,7 +51,7 @@ public final class TargetSessions {
   /** For the work between a mirror's epochs. The next epoch's commit makes it durable. */
   static SessionHolder builder(SinkConfig config) {
     return new SessionHolder(
-        config.settings().dsn(),
+        config.settings().dsn().keepingPlansOverDdl(),
         session -> {
           new SessionGroup("sink " + config.name()).join(session);
           session.execute(

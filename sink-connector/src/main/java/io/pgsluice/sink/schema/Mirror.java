@@ -2,9 +2,7 @@ package io.pgsluice.sink.schema;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgsluice.catalog.Description;
 import io.pgsluice.control.Barrier;
-import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Ids;
 import io.pgsluice.model.Row;
 import io.pgsluice.model.TableName;
@@ -14,33 +12,29 @@ import io.pgsluice.sink.config.MirrorSettings;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.layout.Planner;
 import io.pgsluice.sink.ledger.TableStates;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One source's objects on the target, from epoch to epoch. All that counts is stored there; memory
  * only spares reading it.
  */
 public final class Mirror {
-  private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
+
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final SinkConfig config;
   private final String prefix;
   private final Supplier<SessionHolder> helpers;
   private final Backoff backoff = new Backoff();
-  private final Map<String, String> logged = new HashMap<>();
+  private final WaitLog log = new WaitLog();
+  private final Set<String> built = new HashSet<>();
   private Inventory inventory = new Inventory();
   private InventoryStore.Head head = new InventoryStore.Head("unread", "", "");
   private String self = "";
@@ -116,8 +110,6 @@ public final class Mirror {
     head = known;
   }
 
-  private final Set<String> built = new HashSet<>();
-
   private boolean retryDue() {
     return System.nanoTime() - retriedNanos > RETRY_NANOS;
   }
@@ -168,7 +160,7 @@ public final class Mirror {
 
     public void beforeRows() {
       if (due() && applies()) {
-        commitLabels();
+        new EarlyLabels(shop, prefix, helpers).commit();
         new Convergence(shop, settler).beforeRows();
       }
     }
@@ -183,7 +175,9 @@ public final class Mirror {
      * {@code whole}, those replace all others.
      */
     public Optional<String> prepare(Item table, boolean whole) {
-      settler.spend();
+      if (table.copy() != null) {
+        settler.spend();
+      }
       settler.again();
       for (Item member : inventory.tree(table)) {
         if (!settler.settle(member.key(), whole)) {
@@ -272,48 +266,6 @@ public final class Mirror {
       return !inventory.settled() && (retries || inventory.changes() != convergedAt);
     }
 
-    /** Postgres lets no row use a label in the transaction that adds it. */
-    private void commitLabels() {
-      for (Item type : inventory.pending()) {
-        List<Description.Value> values = type.wanted().values();
-        Item.Copy copy = type.copy();
-        if (values != null
-            && copy != null
-            && !type.dropped()
-            && !copy.labels().keySet().containsAll(Labels.of(values).keySet())) {
-          try (SessionHolder helper = helpers.get()) {
-            Session session = helper.get();
-            Map<Long, String> labels =
-                session.transaction(() -> addLabels(shop.on(session), type, values));
-            inventory.put(type.with(copy.withLabels(labels)));
-          } catch (SluiceException e) {
-            // The epoch meets the same refusal, and reports it.
-            if (e.retriable()) {
-              throw e;
-            }
-          }
-        }
-      }
-    }
-
-    private Map<Long, String> addLabels(Workshop own, Item type, List<Description.Value> values) {
-      Map<Long, String> had = requireNonNull(type.copy()).labels();
-      Map<Long, String> labels =
-          own.site()
-              .locate(type, type.oid())
-              .map(found -> new Labels(own.sink(), found.identity(), values).add(had))
-              .orElse(had);
-      InventoryStore store = store(own.session());
-      store
-          .stored(type.key())
-          .filter(stored -> stored.copy() != null)
-          .ifPresent(
-              stored ->
-                  store.save(
-                      List.of(stored.with(requireNonNull(stored.copy()).withLabels(labels)))));
-      return labels;
-    }
-
     private void save() {
       Set<String> changed = inventory.takeChanged();
       changed.addAll(built);
@@ -322,25 +274,7 @@ public final class Mirror {
         head = new InventoryStore.Head(Ids.random(), config.mirror().terms(), origin);
         store(shop.session()).save(head, inventory, changed);
       }
-      changed.forEach(
-          key ->
-              log(
-                  key,
-                  inventory
-                      .find(key)
-                      .filter(
-                          item ->
-                              item.problem() != null && !item.problem().startsWith("It waits"))));
-    }
-
-    private void log(String key, Optional<Item> refused) {
-      refused.ifPresentOrElse(
-          item -> {
-            if (!Objects.equals(logged.put(key, requireNonNull(item.problem())), item.problem())) {
-              LOG.warn("The mirror waits for {}. {}", item.label(), item.problem());
-            }
-          },
-          () -> logged.remove(key));
+      changed.forEach(key -> log.note(key, inventory.find(key)));
     }
   }
 }

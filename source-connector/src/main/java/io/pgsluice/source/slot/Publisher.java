@@ -1,5 +1,6 @@
 package io.pgsluice.source.slot;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.pgsluice.catalog.Catalog;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Publisher {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+  private static final int MOST_AT_ONCE = 50;
 
   private final SourceConfig config;
   private final Selector selector;
@@ -89,7 +92,7 @@ public final class Publisher {
     List<SourceTable> tables = selected(session, publication);
     List<String> mends = mends(publication, tables);
     if (!mends.isEmpty()) {
-      mends.forEach(sql -> attempt(session, sql));
+      runAll(session, mends);
       publication = publication(session);
       tables = selected(session, publication);
     }
@@ -159,7 +162,7 @@ public final class Publisher {
                 SluiceException.retriable("Publication " + config.publication() + " was dropped"));
   }
 
-  /** Each element is one transaction. */
+  /** Each element must run within one transaction. */
   private List<String> mends(Publication publication, List<SourceTable> tables) {
     List<String> mends = new ArrayList<>();
     Map<Long, Publication.Entry> unselected = new HashMap<>(publication.entries());
@@ -183,15 +186,35 @@ public final class Publisher {
     return mends;
   }
 
-  private static void attempt(Session session, String sql) {
+  /**
+   * A commit for each table would take most of the time. Statements that queue the application's
+   * behind them go alone.
+   */
+  private static void runAll(Session session, List<String> mends) {
+    Map<Boolean, List<String>> byLightness =
+        mends.stream()
+            .collect(Collectors.partitioningBy(sql -> sql.startsWith("ALTER PUBLICATION")));
+    List<String> light = requireNonNull(byLightness.get(true));
+    for (int from = 0; from < light.size(); from += MOST_AT_ONCE) {
+      List<String> group = light.subList(from, Math.min(light.size(), from + MOST_AT_ONCE));
+      if (!attempt(session, String.join(" ", group)) && group.size() > 1) {
+        group.forEach(sql -> attempt(session, sql));
+      }
+    }
+    requireNonNull(byLightness.get(false)).forEach(sql -> attempt(session, sql));
+  }
+
+  private static boolean attempt(Session session, String sql) {
     try {
       session.execute(sql);
       LOG.info("Ran {}", sql);
+      return true;
     } catch (SluiceException e) {
       // The next look finds the table again, or finds it gone.
       if (!e.lockTimedOut() && !e.catalogMoved() && !e.hasState("42710")) {
         throw e.during("Cannot run " + sql);
       }
+      return false;
     }
   }
 }
