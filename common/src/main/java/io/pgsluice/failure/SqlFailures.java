@@ -24,13 +24,16 @@ public final class SqlFailures {
   /** Data exceptions and errors raised by triggers quote the value in their message. */
   private static final List<String> QUOTE_VALUES = List.of("22", "P0");
 
-  /** Routines whose data exceptions are about an option, a locale or a label of DDL. */
+  /**
+   * Routines whose data exceptions are about a setting, or an option, a locale or a label of DDL.
+   */
   private static final List<String> OF_DDL =
       List.of(
           "parseRelOptionsInternal",
           "parse_one_reloption",
           "report_newlocale_failure",
-          "ExecSecLabelStmt");
+          "ExecSecLabelStmt",
+          "parse_and_validate_value");
 
   /** No bad row: it may be the order of our own writes that breaks it. */
   private static final String FOREIGN_KEY = "23503";

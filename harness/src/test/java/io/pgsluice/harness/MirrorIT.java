@@ -7,6 +7,7 @@ import io.pgsluice.harness.stack.Disk;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Workload;
 import io.pgsluice.postgres.Session;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -229,6 +230,53 @@ insert into pg_seclabel values ('flows'::regclass, 'pg_class'::regclass, 0, 'gua
           mirror,
           "update pg_extension set extname = 'citext' where extname = 'absent'; delete from"
               + " pg_seclabel");
+      TestStack.awaitMirrored(mirror);
+    }
+  }
+
+  @Test
+  void viewIsEmptiedAndKeyUnenforcedAsAtTheSource() {
+    try (Replication mirror =
+        TestStack.mirror(
+            "create table t (id int primary key, up int constraint up references t); insert into t"
+                + " values (1); create materialized view m as table t")) {
+      mirror.start();
+      String populated = "select relispopulated from pg_class where relname = 'm'";
+      TestStack.awaitRows(mirror, populated, "(t)");
+      TestStack.run(mirror, "refresh materialized view m with no data");
+      TestStack.awaitRows(mirror, populated, "(f)");
+      for (String state :
+          TestStack.majorVersion() >= 18
+              ? List.of("not enforced", "enforced")
+              : List.<String>of()) {
+        TestStack.run(mirror, "alter table t alter constraint up " + state);
+        TestStack.awaitMirrored(mirror);
+      }
+    }
+  }
+
+  @Test
+  void keyIsRetypedWhileOthersReferToIt() {
+    try (Replication mirror =
+        TestStack.mirror(
+"""
+create table t (id int primary key);
+insert into t values (1);
+create table e (t int references t, k int primary key) partition by list (k);
+create table e1 partition of e for values in (1);
+create table e2 partition of e for values in (2);
+""")) {
+      mirror.start();
+      TestStack.awaitMirrored(mirror);
+      mirror
+          .source()
+          .execute("alter table t alter id type bigint; alter table e detach partition e1");
+      TestStack.awaitMirrored(mirror);
+
+      mirror.target().execute("create table mine (t int references t)");
+      mirror.source().execute("alter table t alter id type numeric; alter table t add n int");
+      TestStack.awaitRows(mirror, "table t", "(1,)");
+      mirror.target().execute("drop table mine");
       TestStack.awaitMirrored(mirror);
     }
   }

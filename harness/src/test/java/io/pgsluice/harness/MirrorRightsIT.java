@@ -82,8 +82,9 @@ class MirrorRightsIT {
     try (Replication mirror =
         TestStack.mirror(
             "create role @_boss superuser login password 'hush'; create role @_theirs; create role"
-                + " @_ours; grant @_boss to @_ours")) {
+                + " @_ours; create role @_local; grant @_boss to @_ours")) {
       String name = mirror.name();
+      mirror.setSource("roles.exclude=*_LOCAL");
       mirror.target().execute("create role " + name + "_theirs");
       mirror.start();
       String roles =
@@ -195,7 +196,7 @@ insert into app.t (v) values ('a');
           .target()
           .execute(
 """
-create role %1$s login createrole password '%3$s';
+create role %1$s login createrole createdb password '%3$s';
 grant set on parameter session_replication_role to %1$s;
 alter database %2$s owner to %1$s;
 """
@@ -212,6 +213,11 @@ alter database %2$s owner to %1$s;
       mirror.setSink("dsn=" + mirror.targetServer().dsn(role, mirror.name()));
       mirror.start();
       mirror.awaitEqual();
+      TestStack.run(mirror, "alter role @_app connection limit 4");
+      TestStack.awaitRows(
+          mirror,
+          "select rolconnlimit from pg_roles where rolname = '" + mirror.name() + "_app'",
+          "(4)");
       TestStack.run(
           mirror, "alter table app.t add n int default 1; insert into app.t (v) values ('b')");
       mirror.awaitEqual();

@@ -56,6 +56,9 @@ class MirrorSettingsIT {
             TABLES
                 + "create table used (id int primary key); create table other (id int primary"
                 + " key)")) {
+      TestStack.run(
+          mirror,
+          "create table counted (id serial primary key); alter table counted owner to @_app");
       mirror.setSink("ddl.apply=false");
       mirror.start();
       TestStack.awaitReason(mirror, "t", "ddl.apply");
@@ -78,6 +81,40 @@ class MirrorSettingsIT {
       mirror.start();
       TestStack.awaitMirrored(mirror);
       assertThat(mirror.target().text("select 'by_v'::regclass::oid")).isEqualTo(index);
+    }
+  }
+
+  @Test
+  void objectWithAnotherDefinitionIsReplacedOnlyOnRequest() {
+    String objects =
+"""
+create table t (id int primary key);
+create policy p on t as %s using (true);
+create policy q on t using (id > %2$d);
+create function f() returns int language sql return %2$d;
+create view v as select %2$d as n;
+create type span as range (subtype = %3$s);
+create view same as select 1 as n;
+create collation plain (locale = 'C');
+create function same() returns trigger language plpgsql as 'begin return new; end';
+create constraint trigger same after insert on t for each row execute function same();
+create policy same on t for update using (id > 0);
+""";
+    try (Replication mirror = TestStack.mirror(objects.formatted("restrictive", 1, "int"))) {
+      mirror.target().execute(objects.formatted("permissive", 2, "date"));
+      mirror.start();
+      TestStack.awaitRows(
+          mirror,
+          "select name from pgsluice._sluice_objects where reason like '%another definition%'",
+          "(\"p on public.t\")",
+          "(\"q on public.t\")",
+          "(\"public.f()\")",
+          "(public.v)",
+          "(public.span)");
+      TestStack.awaitRows(mirror, "select f(), n from v", "(2,2)");
+      mirror.setSink("target.clean=true");
+      mirror.start();
+      TestStack.awaitMirrored(mirror);
     }
   }
 
@@ -110,7 +147,9 @@ class MirrorSettingsIT {
   void missingDatabaseIsCreatedOnRequest() {
     try (Replication mirror = TestStack.mirror(TABLES)) {
       mirror.targetServer().execute("postgres", "drop database " + mirror.name());
-      mirror.setSink("target.create=true\nbuild.settings=maintenance_work_mem = '80MB'");
+      assertThatThrownBy(mirror::startSink).hasMessageContaining("target.create");
+      mirror.setSink(
+          "target.create=true\nbuild.connections=1\nbuild.settings=maintenance_work_mem = '80MB'");
       mirror.start();
       mirror.eventually(
           () ->
@@ -133,6 +172,8 @@ class MirrorSettingsIT {
       assertThatThrownBy(mirror::startSink)
           .hasMessageContainingAll(
               "deletes: A mirror", "commit.scope: A mirror", "no kind tabel", "no_such");
+      mirror.setSource("table.t.sync=full_refresh");
+      assertThatThrownBy(mirror::start).hasMessageContaining("table.t.sync: A mirror");
     }
   }
 }

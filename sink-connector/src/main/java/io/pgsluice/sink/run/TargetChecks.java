@@ -40,6 +40,11 @@ public final class TargetChecks {
                           + " CREATEDB;");
                 }
               });
+    } else if (!problems.concerns(Settings.DSN)
+        && config.mirrors()
+        && TargetDatabase.missing(config)) {
+      problems.add(
+          Settings.DSN, "The database does not exist. Create it, or set target.create to true");
     } else {
       config.settings().checkServer(problems, session -> check(config, session, problems));
     }
@@ -77,7 +82,7 @@ public final class TargetChecks {
 
   private static void mirror(SinkConfig config, Session session, Problems problems) {
     try {
-      TargetSessions.prepareMirror(config, session);
+      TargetSessions.prepareMirror(config, session, name -> true);
     } catch (SluiceException e) {
       if (e.reason().contains("session_replication_role")) {
         problems.add(

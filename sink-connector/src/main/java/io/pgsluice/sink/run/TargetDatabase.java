@@ -26,9 +26,10 @@ public final class TargetDatabase {
   }
 
   static boolean toCreate(SinkConfig config) {
-    if (!config.settings().get(MirrorSettings.CREATE)) {
-      return false;
-    }
+    return config.settings().get(MirrorSettings.CREATE) && missing(config);
+  }
+
+  static boolean missing(SinkConfig config) {
     try {
       Session.open(config.settings().dsn()).close();
       return false;

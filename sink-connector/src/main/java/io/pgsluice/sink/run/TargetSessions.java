@@ -8,6 +8,8 @@ import io.pgsluice.sink.config.MirrorSettings;
 import io.pgsluice.sink.config.SinkConfig;
 import io.pgsluice.sink.layout.Planner;
 import io.pgsluice.sink.ledger.Ledger;
+import java.util.Locale;
+import java.util.function.Predicate;
 
 /** Opens the sink's sessions. */
 public final class TargetSessions {
@@ -43,7 +45,8 @@ public final class TargetSessions {
           Ledger.ensure(session);
           session.execute(Planner.byIndexSql("session"));
           if (config.mirrors()) {
-            prepareMirror(config, session);
+            // An epoch builds the keys of the tables that it fills.
+            prepareMirror(config, session, name -> name.contains("maintenance"));
           }
         });
   }
@@ -58,7 +61,7 @@ public final class TargetSessions {
               "set synchronous_commit = off; "
                   + SETUP
                   + config.settings().dsn().timeout().toMillis());
-          prepareMirror(config, session);
+          prepareMirror(config, session, name -> true);
         });
   }
 
@@ -66,13 +69,16 @@ public final class TargetSessions {
    * Triggers stay silent, and no role's schema is searched, since any could hold an operator that
    * runs with the sink's rights.
    */
-  static void prepareMirror(SinkConfig config, Session session) {
+  static void prepareMirror(SinkConfig config, Session session, Predicate<String> buildSettings) {
     config
         .settings()
         .get(MirrorSettings.BUILD_SETTINGS)
         .forEach(
-            (name, value) ->
-                session.text("select pg_catalog.set_config(?, ?, false)", name, value));
+            (name, value) -> {
+              if (buildSettings.test(name.toLowerCase(Locale.ROOT))) {
+                session.text("select pg_catalog.set_config(?, ?, false)", name, value);
+              }
+            });
     session.execute(
         "set search_path = pg_catalog, pg_temp; set session_replication_role = replica; set"
             + " check_function_bodies = off; set default_tablespace = ''; set client_min_messages ="

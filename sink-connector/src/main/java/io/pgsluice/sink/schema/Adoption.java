@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Decides whether an object that the target has already can stand for the source's. */
@@ -45,10 +44,7 @@ record Adoption(Workshop shop, TableStates states) {
         wanted.parent() != null ? Optional.empty() : difference(item, oid, present);
     if (difference.isPresent()) {
       if (!shop.get(MirrorSettings.CLEAN)) {
-        throw new Impediment(
-            "The target has it already, "
-                + difference.get()
-                + ". Make it the same or drop it, or set target.clean to true.");
+        throw inTheWay(difference.get());
       }
       String drop = new Removal(shop).sql(item, shop.site().locate(item, oid).orElseThrow());
       shop.sink().run(drop + " CASCADE");
@@ -95,7 +91,7 @@ record Adoption(Workshop shop, TableStates states) {
             .orElse(null));
   }
 
-  /** An object whose description can replace its definition needs no check. */
+  /** In what its description cannot alter. */
   private Optional<String> difference(Item item, long oid, Collection<Present> present) {
     Description wanted = item.wanted();
     List<Description.Value> values = wanted.values();
@@ -130,27 +126,15 @@ record Adoption(Workshop shop, TableStates states) {
                                   requireNonNull(wanted.layout()).partitionBy()),
                       "and partitions it otherwise"));
     }
-    String definition =
-        switch (item.kind()) {
-          case INDEX -> "replace(pg_get_indexdef(id), ' ON ONLY ', ' ON ')";
-          case CONSTRAINT, FOREIGN_KEY, DOMAIN_CONSTRAINT ->
-              "replace(pg_get_constraintdef(id), ' NOT VALID', '')";
-          case MATERIALIZED_VIEW -> "rtrim(pg_get_viewdef(id), ';')";
-          case STATISTICS -> "pg_get_statisticsobjdef(id)";
-          case DOMAIN ->
-              "(select ' AS ' || format_type(typbasetype, typtypmod) from pg_type where oid = id)";
-          default -> "";
-        };
-    if (definition.isEmpty()) {
-      return Optional.empty();
-    }
-    String had =
-        shop.session().text("select " + definition + " from (select ?::int8::oid) o (id)", oid);
     return unless(
-        Pattern.compile(Pattern.quote(had) + "($|;| NOT VALID| WITH NO DATA| COLLATE)")
-            .matcher(requireNonNull(wanted.create()))
-            .find(),
-        "with another definition");
+        new Definition(shop.session(), item, oid).fitsWhereFixed(), "with another definition");
+  }
+
+  static Impediment inTheWay(String difference) {
+    return new Impediment(
+        "The target has it already, "
+            + difference
+            + ". Make it the same or drop it, or set target.clean to true.");
   }
 
   private static Optional<String> unless(boolean same, String difference) {

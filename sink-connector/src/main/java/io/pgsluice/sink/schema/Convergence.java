@@ -54,7 +54,11 @@ record Convergence(Workshop shop, Settler settler) {
     }
     for (int pass = 0; pass < MOST_PASSES && !inventory.settled(); pass++) {
       int before = settler.successes();
-      boolean removed = removeDropped(late);
+      boolean removed = false;
+      // One drop can clear the way for another.
+      while (removeDropped(late)) {
+        removed = true;
+      }
       stepAside();
       settler.again();
       inventory.pending().stream()
@@ -156,7 +160,7 @@ record Convergence(Workshop shop, Settler settler) {
       long others =
           claims.getOrDefault(name, 0L)
               - (!item.dropped() && Objects.equals(name, item.wanted().name()) ? 1 : 0);
-      String aside = "_sluice_" + item.oid();
+      String aside = Site.asideName(item);
       if (others > 0
           && (item.dropped() || !shop.site().named(item).equals(Optional.of(item.oid())))) {
         settler.attempt(

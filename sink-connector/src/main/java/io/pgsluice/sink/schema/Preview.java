@@ -16,12 +16,16 @@ final class Preview {
   private final Set<String> seen = new HashSet<>();
   private final List<String> statements = new ArrayList<>();
 
+  /** Owners come last, since a sequence can be tied only to a table with the same one. */
+  private final List<String> finishing = new ArrayList<>();
+
   Preview(Workshop shop) {
     this.shop = shop;
   }
 
   void store(String sink, String prefix) {
     shop.inventory().pending().forEach(this::add);
+    statements.addAll(finishing);
     shop.session()
         .update("delete from pgsluice._sluice_ddl where sink = ? and prefix = ?", sink, prefix);
     shop.session()
@@ -67,7 +71,7 @@ final class Preview {
     Optional.of(new Creation(shop).sql(item))
         .filter(sql -> !sql.isEmpty())
         .ifPresent(statements::add);
-    Shaping.ownerSql(shop, item, found).ifPresent(statements::add);
+    Shaping.ownerSql(shop, item, found).ifPresent(finishing::add);
     if (wanted.partition()) {
       statements.add(
           Parentage.attachSql(wanted, shop.inventory().get(wanted.parents().get(0)).wanted()));
@@ -78,7 +82,7 @@ final class Preview {
     Dressing dressing = new Dressing(shop, item, found, null);
     statements.addAll(dressing.options());
     if (dressing.regrants() && wanted.customGrants()) {
-      statements.addAll(new Grants(shop, item, found).statements(List.of()));
+      finishing.addAll(new Grants(shop, item, found).statements(List.of()));
     }
     statements.addAll(dressing.remarks());
   }

@@ -197,7 +197,7 @@ record Shaping(Workshop shop, TableStates states) {
         shop.session()
             .savepoint(
                 () -> {
-                  shop.asOwner(item, owner -> owner.run(alter));
+                  replace(item, alter, adopted && !shop.get(MirrorSettings.CLEAN));
                   return true;
                 });
       } catch (SluiceException e) {
@@ -216,6 +216,16 @@ record Shaping(Workshop shop, TableStates states) {
             item.is(ObjectKind.DEFAULT) ? shop.site().named(item).orElseThrow() : copy.oid(),
             wanted));
     return true;
+  }
+
+  /** With {@code unchanged}, that must leave its definition as it is. */
+  private void replace(Item item, String alter, boolean unchanged) {
+    Definition definition = new Definition(shop.session(), item, item.oid());
+    List<String> before = unchanged ? definition.replaceable() : List.of();
+    shop.asOwner(item, owner -> owner.run(alter));
+    if (unchanged && !before.equals(definition.replaceable())) {
+      throw Adoption.inTheWay("with another definition");
+    }
   }
 
   private void restructure(Item item, boolean mayEmpty) {

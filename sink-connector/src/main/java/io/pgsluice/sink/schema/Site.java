@@ -172,7 +172,27 @@ record Site(Session session, Inventory inventory) {
                     Stream.of(gone),
                     inventory.dependents(gone.key()).stream().filter(Item::aspect)))
         .toList()
-        .forEach(gone -> inventory.update(gone.key(), item -> item.with(null)));
+        .forEach(
+            gone -> inventory.update(gone.key(), item -> item.with(rebuilt(item).orElse(null))));
+  }
+
+  /** The name of a copy that has had to give up its own. */
+  static String asideName(Item item) {
+    return "_sluice_" + item.oid();
+  }
+
+  /** A type change makes indexes and constraints anew, also one that has yet to be dropped. */
+  private Optional<Item.Copy> rebuilt(Item item) {
+    Item.Copy copy = item.copy();
+    if (copy == null || !item.dropped() || item.aspect() || !item.followsRows()) {
+      return Optional.empty();
+    }
+    return oid(
+            item.is(ObjectKind.INDEX)
+                ? "select oid from pg_class where relname = ?"
+                : "select oid from pg_constraint where conname = ? order by coninhcount",
+            asideName(item))
+        .map(now -> copy.shapedAs(now, copy.shaped()));
   }
 
   /** After DDL that may have taken other objects with it. */

@@ -88,13 +88,20 @@ public record CaptureSettings(Settings settings) {
   void check(Problems problems) {
     needs(DDL, List.of(TRIGGERS, SCHEMA_ONLY), problems);
     needs(ROLES, List.of(ROLE_NAMES, ROLES_EXCLUDE, PASSWORDS), problems);
-    if (any()
-        && (settings.get(SyncSettings.SYNC) != SyncSettings.Mode.CDC
-            || !settings.get(SyncSettings.READ_FIRST))) {
-      problems.add(
-          DDL,
-          "Descriptions are read once and then follow the log. Set sync and read.first for single"
-              + " tables only");
+    if (any()) {
+      settings
+          .otherThan(SyncSettings.SYNC, SyncSettings.Mode.CDC)
+          .forEach(
+              name ->
+                  problems.add(
+                      name,
+                      "A mirror's tables and descriptions follow the log. Remove it, or give this"
+                          + " table a source of its own"));
+      if (!settings.get(SyncSettings.READ_FIRST)) {
+        problems.add(
+            SyncSettings.READ_FIRST,
+            "Descriptions need their first read. Write table.*.*.read.first instead");
+      }
     }
   }
 

@@ -36,8 +36,10 @@ begin
     'alter', case when c.conparentid = 0 then nullif(concat(
       case when c.contype = 'f' then format('%s ALTER CONSTRAINT %I %s;', head, c.conname, case when c.condeferred
         then 'INITIALLY DEFERRED' when c.condeferrable then 'DEFERRABLE' else 'NOT DEFERRABLE' end) end,
+      -- Only once it has been needed, since a target before Postgres 18 refuses it.
       case when c.contype = 'f' then format('%s ALTER CONSTRAINT %I ', head, c.conname)
-        || case to_jsonb(c) ->> 'conenforced' when 'true' then 'ENFORCED;' when 'false' then 'NOT ENFORCED;' end end,
+        || case when to_jsonb(c) ->> 'conenforced' = 'false' then 'NOT ENFORCED;'
+          when pgsluice.latest('pg_constraint:' || id) ->> 'alter' ~ ' ENFORCED;' then 'ENFORCED;' end end,
       case when c.contype in ('c', 'f') and c.convalidated then format('%s VALIDATE CONSTRAINT %I;', head, c.conname) end), '') end)
     || case when c.conrelid <> 0 then jsonb_build_object('relation', c.conrelid) else (
       select jsonb_build_object('owner', pg_get_userbyid(typowner), 'schema', nspname)

@@ -54,7 +54,8 @@ begin
         when 'pg_type' then ' where typtype not in (''b'', ''c'') or typacl is not null'
         else ' where oid >= 16384 or oid = 2200' end from pgsluice.catalogs() catalog
       union all select unnest(array['pg_index', 'pg_enum', 'pg_inherits', 'pg_sequence', 'pg_description', 'pg_seclabel',
-        'pg_ts_config_map', 'pg_attribute where attnum > 0 and attrelid >= 16384
+        'pg_ts_config_map', 'pg_auth_members', 'pg_shdepend where dbid = 0', 'pg_proc where proacl is not null',
+        'pg_attribute where attnum > 0 and attrelid >= 16384
           and attrelid not in (select oid from pg_class where relpersistence = ''t'')'])) s (source)))
   into version;
   return concat(version, (select md5(string_agg(concat(oid, rolname, rolsuper, rolcreaterole), ',' order by oid)) from pg_roles),

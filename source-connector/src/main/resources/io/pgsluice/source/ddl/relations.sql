@@ -172,7 +172,7 @@ begin
     select jsonb_build_object('identity', 'the contents of ' || id::regclass, 'relation', id,
       'needs', array['pg_class:' || id]) || case relkind
       when 'm' then jsonb_build_object('kind', 'REFRESH', 'file', relfilenode,
-        'alter', 'REFRESH MATERIALIZED VIEW %1$s')
+        'alter', 'REFRESH MATERIALIZED VIEW %1$s', 'undo', 'REFRESH MATERIALIZED VIEW %1$s WITH NO DATA')
       when 'S' then pgsluice.left_out(format('Run at the source: GRANT SELECT ON %s TO %I;', id::regclass, current_user))
       else pgsluice.left_out('The table is unlogged, so its rows are not in the log.') end
     from pg_class where oid = id and case relkind when 'm' then relispopulated when 'r' then relpersistence = 'u'
