@@ -38,9 +38,12 @@ public record Actor(Session session, @Nullable String role) {
     }
   }
 
-  /** What stands for a parameter of {@link #update}. */
+  /**
+   * What stands for a parameter of {@link #update}. The subquery keeps the planner from parsing it
+   * too.
+   */
   public String placeholder(int index) {
-    return role == null ? "?" : "current_setting('pgsluice.a" + (index + 1) + "')";
+    return role == null ? "?" : "(select current_setting('pgsluice.a" + (index + 1) + "'))";
   }
 
   /** Returns how many rows it wrote or found. */
