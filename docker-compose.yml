@@ -33,6 +33,7 @@ services:
     depends_on: [kafka, source, target]
     restart: on-failure
     ports: ["127.0.0.1:8083:8083"]
+    environment: {SOURCE_PASSWORD: postgres, TARGET_PASSWORD: postgres}
     volumes: ["./distribution/target:/build:ro"]
     command:
       - sh
@@ -42,4 +43,5 @@ services:
         unzip -oq /build/pgsluice-connect-*.zip -d /tmp/plugins
         cp /opt/kafka/config/connect-distributed.properties /tmp/worker.properties
         printf '\nbootstrap.servers=kafka:9092\nplugin.path=/tmp/plugins\n' >> /tmp/worker.properties
+        printf 'config.providers=env\nconfig.providers.env.class=org.apache.kafka.common.config.provider.EnvVarConfigProvider\n' >> /tmp/worker.properties
         exec /opt/kafka/bin/connect-distributed.sh /tmp/worker.properties

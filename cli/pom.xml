@@ -7,12 +7,71 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>pgsluice-cli</artifactId>
-  <description>A client of the Connect REST API</description>
+  <description>Pipelines as code: a client of Connect, of the two databases and of Kafka</description>
   <dependencies>
+    <!-- So that it reads settings and judges tables just as the connectors do. -->
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <version>${jackson.version}</version>
+      <groupId>io.pgsluice</groupId>
+      <artifactId>pgsluice-source-connector</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.pgsluice</groupId>
+      <artifactId>pgsluice-sink-connector</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
+  <build>
+    <resources>
+      <resource>
+        <!-- A pipeline starts from the examples' converter, producer, consumer and topic settings. -->
+        <directory>../examples</directory>
+        <targetPath>io/pgsluice/cli/document</targetPath>
+        <includes>
+          <include>*/*.json</include>
+        </includes>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>pgsluice-cli-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <descriptors>
+                <descriptor>src/assembly/cli.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgsluice.failure.SluiceException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,6 +48,10 @@ public final class Problems {
 
   public boolean concerns(Setting<?> setting) {
     return bySetting.containsKey(setting.name());
+  }
+
+  public Map<String, List<String>> bySetting() {
+    return Collections.unmodifiableMap(bySetting);
   }
 
   public void throwIfAny() {

@@ -182,7 +182,7 @@ public record Setting<T>(
   }
 
   /** Reads what the user typed; a blank or absent value means the default. */
-  T read(@Nullable String typed) {
+  public T read(@Nullable String typed) {
     if (typed != null && !typed.isBlank()) {
       return parser.apply(typed.strip());
     }
@@ -197,7 +197,11 @@ public record Setting<T>(
     List<String> choices = values.stream().map(value -> lower(value.toString())).toList();
     Function<String, T> parser =
         text -> {
-          require(choices.contains(lower(text)), "Use " + String.join(" or ", choices));
+          require(
+              choices.contains(lower(text)),
+              "Use "
+                  + String.join(" or ", choices)
+                  + Spelling.suggestion(text, choices).replaceFirst(" ", ". "));
           return values.get(choices.indexOf(lower(text)));
         };
     return new Setting<>(

@@ -61,6 +61,10 @@ public final class Settings {
           + "|(connector|tasks|transforms|predicates|errors|config|producer|consumer|admin|topic\\.creation"
           + "|exactly\\.once|transaction|offsets|task|confluent|principal|openlineage)\\..+";
 
+  /** What a config provider replaces: its name, a path if there is one, and a key. */
+  public static final Pattern REFERENCE =
+      Pattern.compile("\\$\\{([\\w.-]++):(?:([^}:]*+):)?([^}]*+)\\}");
+
   private static final Pattern CONNECT_SETTING = Pattern.compile(CONNECT_SETTINGS);
   private static final String TABLE_PREFIX = "table.";
 
@@ -202,7 +206,7 @@ public final class Settings {
   /** The same, in another database of that server. */
   public void checkServer(
       Problems problems, UnaryOperator<Dsn> elsewhere, Consumer<Session> checks) {
-    if (problems.concerns(DSN)) {
+    if (problems.concerns(DSN) || problems.concerns(PASSWORD)) {
       return;
     }
     Session session;
@@ -233,6 +237,13 @@ public final class Settings {
   }
 
   private Optional<Object> read(Setting<?> setting, String key, Problems problems) {
+    if (setting.type() == ConfigDef.Type.PASSWORD && REFERENCE.matcher(connect(key)).matches()) {
+      problems.add(
+          key,
+          "The worker could not resolve its reference. Name the provider in the worker's"
+              + " config.providers, and give the worker that variable or file");
+      return Optional.empty();
+    }
     try {
       return Optional.of(setting.read(typed.get(key)));
     } catch (IllegalArgumentException e) {

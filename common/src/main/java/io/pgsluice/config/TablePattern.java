@@ -61,6 +61,11 @@ public final class TablePattern {
     return wildcard;
   }
 
+  /** As it was typed, with its schema. */
+  public String qualified() {
+    return text.matches(NameSyntax.PART) ? "public." + text : text;
+  }
+
   @Override
   public String toString() {
     return text;

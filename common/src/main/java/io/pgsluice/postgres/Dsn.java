@@ -16,7 +16,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -124,6 +126,27 @@ public final class Dsn {
 
   Map<String, String> properties() {
     return properties;
+  }
+
+  /** The passwords that it holds, by property. */
+  public Map<String, String> secrets() {
+    Map<String, String> secrets = new HashMap<>(properties);
+    secrets.keySet().retainAll(Set.of("password", "sslpassword"));
+    return secrets;
+  }
+
+  /** A URL that {@link #parse} takes, without the {@link #secrets}. */
+  public String withoutSecrets() {
+    Map<String, String> rest = new TreeMap<>(properties);
+    rest.keySet().removeAll(secrets().keySet());
+    String user = rest.remove("user");
+    StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+    rest.forEach((name, value) -> query.add(name + "=" + URLEncoder.encode(value, UTF_8)));
+    return ("postgres://"
+            + (user == null ? "" : URLEncoder.encode(user, UTF_8) + "@")
+            + this
+            + query)
+        .replace("+", "%20");
   }
 
   /** The hosts and the database. */

@@ -17,7 +17,8 @@ class ArchitectureTest {
   @CsvSource({
     "io.pgsluice, failure model control type postgres catalog config wire",
     "io.pgsluice.source, config table pgoutput slot read order ddl emit run",
-    "io.pgsluice.sink, config ledger layout ddl stage intake apply schema mirror epoch run"
+    "io.pgsluice.sink, config ledger layout ddl stage intake apply schema mirror epoch run",
+    "io.pgsluice.cli, report connect pipeline document plan status verify cutover tail command"
   })
   void packagesImportOnlyThoseBeforeThem(String module, String order) {
     List<String> packages =
@@ -44,6 +45,9 @@ class ArchitectureTest {
             "..wire",
             "..emit",
             "..intake",
+            "..cli.connect",
+            "..cli.plan",
+            "..cli.tail",
             "..harness..")
         .should()
         .dependOnClassesThat()

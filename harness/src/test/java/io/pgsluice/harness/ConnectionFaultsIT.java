@@ -213,7 +213,7 @@ class ConnectionFaultsIT {
         PgBouncer sessions = new PgBouncer(TestStack.STACK.target(), "session");
         Replication replication = TestStack.replication(Items.TABLES)) {
       replication.sinkConfig().put("dsn", transactions.address().dsn(replication.name()));
-      assertThat(TestStack.connect().validate(replication.sinkConfig()))
+      assertThat(TestStack.connect().validate(replication.sinkConfig()).problems())
           .containsOnlyKeys("dsn")
           .asString()
           .contains("pooler in transaction mode");

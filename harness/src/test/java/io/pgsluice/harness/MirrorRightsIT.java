@@ -143,7 +143,8 @@ class MirrorRightsIT {
               + mirror.name()
               + " to %1$s");
       assertThatThrownBy(mirror::start).hasMessageContaining("capture.script");
-      TestStack.run(mirror, TestStack.connect().remark(mirror.sourceConfig(), "capture.script"));
+      TestStack.run(
+          mirror, TestStack.connect().validate(mirror.sourceConfig()).remark("capture.script"));
       mirror.setSink("roles.privileged=true");
       mirror.start();
       mirror.source().execute("alter table t add n int; insert into t (n) values (2)");

@@ -50,7 +50,7 @@ class ModeValidationIT {
         String[] parts = line.split(" \\| ", -1);
         replication.useExample("warehouse");
         replication.setSource(parts[0].replace(", ", "\n"));
-        assertThat(TestStack.connect().validate(replication.sourceConfig()))
+        assertThat(TestStack.connect().validate(replication.sourceConfig()).problems())
             .as(line)
             .hasEntrySatisfying(
                 parts[1],
@@ -58,7 +58,7 @@ class ModeValidationIT {
       }
       replication.sinkConfig().remove("topics.regex");
       replication.setSink("topics=clicks\nwrite.mode=overwrite\ntable.clikcs.key=id");
-      assertThat(TestStack.connect().validate(replication.sinkConfig()))
+      assertThat(TestStack.connect().validate(replication.sinkConfig()).problems())
           .containsOnlyKeys("write.mode", "table.clikcs.key");
     }
   }

@@ -200,10 +200,10 @@ class SourceIT {
     try (Replication replication = TestStack.loaded(ITEMS)) {
       Map<String, String> second = new HashMap<>(replication.sourceConfig());
       second.put("name", "second");
-      assertThat(TestStack.connect().validate(second)).containsOnlyKeys("slot");
+      assertThat(TestStack.connect().validate(second).problems()).containsOnlyKeys("slot");
       second.putAll(
           Map.of("topic.prefix", "second", "publication", "pgsluice_" + replication.name()));
-      assertThat(TestStack.connect().validate(second))
+      assertThat(TestStack.connect().validate(second).problems())
           .containsOnlyKeys("publication")
           .asString()
           .contains("belongs to the source with prefix " + replication.name());

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.cli.connect.ConnectClient;
 import io.pgsluice.harness.stack.Checkout;
 import io.pgsluice.harness.stack.Cluster;
 import io.pgsluice.harness.stack.Command;

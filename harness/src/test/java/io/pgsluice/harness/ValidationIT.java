@@ -45,7 +45,7 @@ class ValidationIT {
               "chunk.row",
               "5"));
 
-      Map<String, List<String>> problems = TestStack.connect().validate(config);
+      Map<String, List<String>> problems = TestStack.connect().validate(config).problems();
 
       assertThat(problems)
           .containsOnlyKeys(
@@ -87,7 +87,8 @@ class ValidationIT {
               "select pg_create_physical_replication_slot('s' || g) from generate_series(1,"
                   + " current_setting('max_replication_slots')::int) g");
 
-      Map<String, List<String>> problems = TestStack.connect().validate(replication.sourceConfig());
+      Map<String, List<String>> problems =
+          TestStack.connect().validate(replication.sourceConfig()).problems();
 
       replication
           .target()
@@ -103,12 +104,12 @@ class ValidationIT {
       for (Map<String, String> config :
           List.of(replication.sourceConfig(), replication.sinkConfig())) {
         config.put("password", "hunter2");
-        assertThat(TestStack.connect().validate(config))
+        assertThat(TestStack.connect().validate(config).problems())
             .containsOnlyKeys("password")
             .asString()
             .doesNotContain("hunter2");
         config.put("dsn", "postgres://postgres:hunter3@127.0.0.1:1/db");
-        assertThat(TestStack.connect().validate(config))
+        assertThat(TestStack.connect().validate(config).problems())
             .containsOnlyKeys("dsn")
             .asString()
             .contains("127.0.0.1:1/db")
@@ -130,7 +131,10 @@ class ValidationIT {
             create publication theirs for table parts with (publish = 'insert')\
             """)) {
       replication.sourceConfig().put("publication", "theirs");
-      assertThat(text(TestStack.connect().validate(replication.sourceConfig()), "publication"))
+      assertThat(
+              text(
+                  TestStack.connect().validate(replication.sourceConfig()).problems(),
+                  "publication"))
           .contains(
               "SET (publish = 'insert, update, delete, truncate')",
               "SET (publish_via_partition_root = true)");
@@ -147,7 +151,7 @@ class ValidationIT {
                 + " for table items where (id > 5), wide (id)")) {
       replication.sourceConfig().put("publication", "theirs");
       String problems =
-          text(TestStack.connect().validate(replication.sourceConfig()), "publication");
+          text(TestStack.connect().validate(replication.sourceConfig()).problems(), "publication");
       assertThat(problems)
           .contains(
               "filters the rows or columns of public.items",
@@ -168,14 +172,14 @@ class ValidationIT {
     try (Replication deleted = TestStack.loaded(Items.TABLES);
         Replication next = TestStack.replication(Items.TABLES)) {
       String drop = "SELECT pg_drop_replication_slot('pgsluice_" + deleted.name() + "');";
-      assertThat(TestStack.connect().warnings(next.sourceConfig()))
+      assertThat(TestStack.connect().validate(next.sourceConfig()).warnings())
           .noneMatch(warning -> warning.contains(drop));
 
       TestStack.connect().delete(deleted.sourceName());
 
       next.eventually(
           () ->
-              assertThat(TestStack.connect().warnings(next.sourceConfig()))
+              assertThat(TestStack.connect().validate(next.sourceConfig()).warnings())
                   .anyMatch(warning -> warning.contains(drop)));
       next.start();
       next.awaitEqual();
@@ -226,7 +230,8 @@ class ValidationIT {
                   "table.public.*.target.table",
                   "all"));
 
-      Map<String, List<String>> problems = TestStack.connect().validate(replication.sinkConfig());
+      Map<String, List<String>> problems =
+          TestStack.connect().validate(replication.sinkConfig()).problems();
 
       assertThat(problems)
           .containsOnlyKeys(

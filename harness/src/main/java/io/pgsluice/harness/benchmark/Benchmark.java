@@ -32,7 +32,12 @@ public final class Benchmark {
         Stream.concat(
                 usual.stream(),
                 Stream.of(
-                    Modes.NAME, Sinks.NAME, TableChanges.NAME, Schemas.NAME, Idle.SCENARIO.name()))
+                    Modes.NAME,
+                    Sinks.NAME,
+                    TableChanges.NAME,
+                    Schemas.NAME,
+                    Commands.NAME,
+                    Idle.SCENARIO.name()))
             .toList();
     Options options =
         new Options(
@@ -83,6 +88,9 @@ public final class Benchmark {
       }
       if (only.contains(Schemas.NAME) && contender.name().equals("mirror")) {
         Schemas.race(track, contender);
+      }
+      if (only.contains(Commands.NAME) && contender.name().equals("row")) {
+        Commands.race(track, contender);
       }
       if (only.contains(Sinks.NAME) && contender instanceof Debezium debezium) {
         Sinks sinks = new Sinks(track, debezium);

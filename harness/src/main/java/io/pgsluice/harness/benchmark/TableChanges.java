@@ -14,20 +14,23 @@ final class TableChanges {
       "id bigint primary key, owner int, state text, total numeric(12,2), note text, made"
           + " timestamptz, changed timestamptz, due date, flag boolean, extra jsonb";
   private static final int WATCHED_SECONDS = 60;
-  static final Scenario WATCHED =
-      new Scenario(
-          NAME,
-          true,
-          true,
-          "do $$begin for n in 1..%d loop execute format('create table t%%s (%s)', n); commit; end loop; end$$"
-              .formatted(TABLES, COLUMNS),
-          "",
-          0,
-          "",
-          "",
-          0);
+  static final Scenario WATCHED = tables(TABLES);
 
   private TableChanges() {}
+
+  static Scenario tables(int count) {
+    return new Scenario(
+        NAME,
+        true,
+        true,
+        "do $$begin for n in 1..%d loop execute format('create table t%%s (%s)', n); commit; end loop; end$$"
+            .formatted(count, COLUMNS),
+        "",
+        0,
+        "",
+        "",
+        0);
+  }
 
   static void race(Track track, Contender contender) {
     Scenario sales = new Scenarios(1_000_000).sales();

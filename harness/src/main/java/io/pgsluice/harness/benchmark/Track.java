@@ -54,6 +54,16 @@ final class Track implements AutoCloseable {
                 server.address().execute("postgres", "drop database " + name + " with (force)"));
   }
 
+  /** New databases, with a target whose log can be decoded too. */
+  Replication reversible() {
+    return new Replication(
+            stack.kafka(),
+            source.address(),
+            tuned(stack.newServer("logical")).address(),
+            "bench" + ++databases)
+        .patience(PATIENCE);
+  }
+
   /** Ends with a commit that is flushed, so that all of it can be streamed. */
   static void write(Replication replication, String sql) {
     replication.source().execute("set synchronous_commit = off");

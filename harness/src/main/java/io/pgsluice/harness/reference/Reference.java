@@ -47,12 +47,16 @@ public final class Reference {
   public static Map<String, String> files() throws IOException {
     return Map.of(
         "docs/settings.md",
-            INTRODUCTION
-                + table("Source", PostgresSourceConnector.class, SourceConfig.ALL)
-                + table("Sink", PostgresSinkConnector.class, SinkConfig.ALL),
+        INTRODUCTION
+            + table("Source", PostgresSourceConnector.class, SourceConfig.ALL)
+            + table("Sink", PostgresSinkConnector.class, SinkConfig.ALL)
+            + PipelineReference.tables(),
+        "config-schemas/pipeline.schema.json",
+        text(PipelineReference.schema()),
         "config-schemas/source.schema.json",
-            schema(PostgresSourceConnector.class, SourceConfig.ALL),
-        "config-schemas/sink.schema.json", schema(PostgresSinkConnector.class, SinkConfig.ALL));
+        schema(PostgresSourceConnector.class, SourceConfig.ALL),
+        "config-schemas/sink.schema.json",
+        schema(PostgresSinkConnector.class, SinkConfig.ALL));
   }
 
   private static String table(String title, Class<?> connector, List<Setting<?>> settings) {
@@ -112,13 +116,17 @@ public final class Reference {
         required.add(setting.name());
       }
     }
+    return text(file);
+  }
+
+  private static String text(ObjectNode file) throws IOException {
     return JSON.writer(
                 new DefaultPrettyPrinter().withObjectIndenter(new DefaultIndenter("  ", "\n")))
             .writeValueAsString(file)
         + "\n";
   }
 
-  private static ObjectNode property(Setting<?> setting) {
+  static ObjectNode property(Setting<?> setting) {
     ObjectNode property = JSON.createObjectNode().put("description", setting.documentation());
     ArrayNode types = property.putArray("type").add("string");
     if (setting.type() == ConfigDef.Type.INT) {

@@ -19,6 +19,10 @@ public final class Checkout {
     return root().resolve("distribution/target/pgsluice-connect-" + Version.current() + ".zip");
   }
 
+  static Path cliZip() {
+    return root().resolve("cli/target/pgsluice-cli-" + Version.current() + ".zip");
+  }
+
   static Path kafkaClasspath() {
     return root().resolve("harness/kafka/target/classpath.txt");
   }

@@ -1,6 +1,6 @@
 package io.pgsluice.harness.stack;
 
-import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.cli.connect.ConnectClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package io.pgsluice.harness.stack;
 
 import static org.awaitility.Awaitility.await;
 
-import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.cli.connect.ConnectClient;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;

@@ -3,7 +3,8 @@ package io.pgsluice.harness.stack;
 import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
-import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.cli.connect.ConnectClient;
+import io.pgsluice.cli.connect.Endpoint;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,7 +28,7 @@ consumer.heartbeat.interval.ms=500
   private final String bootstrap;
   private final Cluster cluster;
   private final ConnectClient connect =
-      new ConnectClient(URI.create("http://127.0.0.1:" + Ports.free()));
+      new ConnectClient(Endpoint.open(URI.create("http://127.0.0.1:" + Ports.free())));
 
   Worker(Jvms jvms, Path folder, String name, String bootstrap, Cluster cluster) {
     this.cluster = cluster;
@@ -48,6 +49,9 @@ consumer.heartbeat.interval.ms=500
         group.id=connect
         plugin.path=plugins%s
         plugin.discovery=service_load
+        config.providers=env,file
+        config.providers.env.class=org.apache.kafka.common.config.provider.EnvVarConfigProvider
+        config.providers.file.class=org.apache.kafka.common.config.provider.FileConfigProvider
         key.converter=org.apache.kafka.connect.json.JsonConverter
         value.converter=org.apache.kafka.connect.json.JsonConverter
         config.storage.topic=connect-config

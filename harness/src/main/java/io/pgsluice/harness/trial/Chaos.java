@@ -3,7 +3,7 @@ package io.pgsluice.harness.trial;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.pgsluice.cli.ConnectClient;
+import io.pgsluice.cli.connect.ConnectClient;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.harness.stack.LocalPostgres;
 import io.pgsluice.harness.stack.Relay;

@@ -16,7 +16,7 @@ public final class Ledger {
       create table pgsluice._sluice_format (version int primary key);
       create table pgsluice._sluice_fence (
         sink text, prefix text, generation bigint not null default 0, position text,
-        as_of timestamptz, applied_at timestamptz,  primary key (sink, prefix));
+        as_of timestamptz, applied_at timestamptz, sealed_at timestamptz, primary key (sink, prefix));
       create table pgsluice._sluice_loads (
         sink text, topic text, partition int, next_offset bigint not null,
         primary key (sink, topic, partition));
@@ -30,7 +30,7 @@ public final class Ledger {
         sink text, prefix text, source_schema text, source_table text, target_schema text, target_table text,
         state text not null, reason text, rows_read bigint, rows_estimated bigint, synced_at timestamptz,
 
-        needs_tending boolean not null, lineage text, formerly text, detail text not null,
+        needs_tending boolean not null, lineage text, formerly text, detail text not null, reading_since timestamptz,
         primary key (sink, prefix, source_schema, source_table), unique (target_schema, target_table));
       create index on pgsluice._sluice_streams (lineage);
       create index on pgsluice._sluice_streams (formerly) where formerly is not null;

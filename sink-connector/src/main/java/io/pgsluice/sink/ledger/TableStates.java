@@ -100,12 +100,13 @@ public record TableStates(Session session, String sink, String prefix) {
     Loading loading = state.loading();
     session.update(
         """
-        insert into pgsluice._sluice_streams values (?, ?, ?, ?, ?, ?, ?, ?, ?::int8, ?::int8,
-          to_timestamp(?::int8 / 1000.0), ?, ?, ?, ?)
+        insert into pgsluice._sluice_streams as s values (?, ?, ?, ?, ?, ?, ?, ?, ?::int8, ?::int8,
+          to_timestamp(?::int8 / 1000.0), ?, ?, ?, ?, now())
         on conflict (sink, prefix, source_schema, source_table) do update
-        set (target_schema, target_table, state, reason, rows_read, rows_estimated, synced_at, needs_tending, lineage, formerly, detail) =
+        set (target_schema, target_table, state, reason, rows_read, rows_estimated, synced_at, needs_tending, lineage, formerly, detail, reading_since) =
           (excluded.target_schema, excluded.target_table, excluded.state, excluded.reason, excluded.rows_read,
-           excluded.rows_estimated, excluded.synced_at, excluded.needs_tending, excluded.lineage, excluded.formerly, excluded.detail)\
+           excluded.rows_estimated, excluded.synced_at, excluded.needs_tending, excluded.lineage, excluded.formerly, excluded.detail,
+          case when excluded.rows_read >= s.rows_read then s.reading_since else now() end)\
         """,
         sink,
         prefix,

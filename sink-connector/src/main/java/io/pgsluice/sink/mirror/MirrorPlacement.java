@@ -46,10 +46,11 @@ public record MirrorPlacement(
    * Returns the state with the read in place, or with the reason why it is not. An {@code empty}
    * read is of the whole table, and has no shadow.
    */
-  public TableState place(TableState state, TableDefinition definition, boolean empty) {
+  public TableState place(
+      TableState state, TableDefinition definition, boolean empty, long sequence) {
     Shadow shadow = new Shadow(session(), requireNonNull(state.loading()), definition);
     if (state.source().equals(Description.TABLE)) {
-      return describe(state, shadow);
+      return describe(state, shadow, sequence);
     }
     String pace = "rows of " + state.source();
     if (work.exhausted() || work.backoff().rests(pace)) {
@@ -60,7 +61,7 @@ public record MirrorPlacement(
       return undoable(
           session(),
           work.inventory(),
-          () -> Planner.repeating(session(), () -> fill(state, shadow, empty)));
+          () -> Planner.repeating(session(), () -> fill(state, shadow, empty, sequence)));
     } catch (SluiceException e) {
       if (e.retriable()) {
         throw e;
@@ -118,7 +119,7 @@ public record MirrorPlacement(
     }
   }
 
-  private TableState fill(TableState state, Shadow shadow, boolean empty) {
+  private TableState fill(TableState state, Shadow shadow, boolean empty, long sequence) {
     TableDefinition definition = shadow.table().definition();
     Loading loading = requireNonNull(state.loading());
     Sync sync = loading.outcome();
@@ -183,10 +184,11 @@ public record MirrorPlacement(
         state,
         state.source(),
         definition,
-        loading.copied() ? requireNonNull(had).through(sync) : sync.after(had));
+        loading.copied() ? requireNonNull(had).through(sync) : sync.after(had),
+        sequence);
   }
 
-  private TableState describe(TableState state, Shadow shadow) {
+  private TableState describe(TableState state, Shadow shadow, long sequence) {
     TargetTable read = shadow.table();
     work.replaceDescriptions(
         requireNonNull(read.definition().lineage()).origin(),
@@ -208,15 +210,15 @@ public record MirrorPlacement(
         state,
         new TableName(Ledger.SCHEMA, "_sluice_objects of " + states.sink() + " " + states.prefix()),
         read.definition(),
-        Sync.CDC);
+        Sync.CDC,
+        sequence);
   }
 
-  /** No other table's state changes, so there is no sequence to tell of that. */
   private static TableState placed(
-      TableState state, TableName table, TableDefinition definition, Sync sync) {
+      TableState state, TableName table, TableDefinition definition, Sync sync, long sequence) {
     return state.placed(
         new TableState.Live(table, List.of(), definition.id(), false, sync, null)
-            .placed(sync, definition.lineage(), 0));
+            .placed(sync, definition.lineage(), sequence));
   }
 
   private Optional<Item> carried(TableDefinition definition) {

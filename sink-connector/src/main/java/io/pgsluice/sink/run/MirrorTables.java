@@ -147,7 +147,8 @@ final class MirrorTables implements TargetTables {
     if (!loading.outcome().whole() || state.source().equals(Description.TABLE)) {
       shadows.make(loading.shadow());
     }
-    TableState placed = placement().place(state, definition, shadows.unmade(loading.shadow()));
+    TableState placed =
+        placement().place(state, definition, shadows.unmade(loading.shadow()), sequence);
     if (placed.loading() == null) {
       shadows.forget(loading.shadow());
     }

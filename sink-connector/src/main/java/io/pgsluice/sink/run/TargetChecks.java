@@ -7,6 +7,7 @@ import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.sink.config.MirrorSettings;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.sink.ledger.Fence;
 import io.pgsluice.sink.ledger.Ledger;
 import io.pgsluice.sink.ledger.Schemas;
 import java.util.List;
@@ -55,7 +56,7 @@ public final class TargetChecks {
       problems.add(Settings.DSN, "The database is read-only for this role. Connect to the primary");
     }
     if (Ledger.exists(session)) {
-      ledger(session, problems);
+      ledger(config, session, problems);
     } else {
       Schemas.problem(session, Ledger.SCHEMA)
           .ifPresent(problem -> problems.add(Settings.DSN, problem));
@@ -97,7 +98,7 @@ public final class TargetChecks {
     }
   }
 
-  private static void ledger(Session session, Problems problems) {
+  private static void ledger(SinkConfig config, Session session, Problems problems) {
     List<String> grants =
         session.texts(
             """
@@ -115,6 +116,9 @@ public final class TargetChecks {
                     + grant));
     if (grants.isEmpty()) {
       Ledger.checkFormat(session);
+      Fence.all(session, config.name()).stream()
+          .filter(Fence::sealed)
+          .forEach(fence -> problems.add(Settings.DSN, fence.sealedReason()));
     }
   }
 }

@@ -167,6 +167,7 @@ public final class SourceConfig {
                   SyncSettings.EVERY,
                   SyncSettings.CRON,
                   SyncSettings.JITTER,
+                  SyncSettings.AT,
                   SyncSettings.PAUSED,
                   SyncSettings.COLUMNS_EXCLUDE,
                   SyncSettings.FILTER,

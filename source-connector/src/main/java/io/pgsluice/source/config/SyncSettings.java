@@ -8,6 +8,9 @@ import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
 import io.pgsluice.model.Decimals;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -25,8 +28,8 @@ public final class SyncSettings {
     public List<Setting<?>> settings() {
       return switch (this) {
         case CDC -> List.of(READ_FIRST);
-        case INCREMENTAL -> List.of(CURSOR, LOOKBACK, KEY, EVERY, CRON, JITTER);
-        case FULL_REFRESH -> List.of(KEY, EVERY, CRON, JITTER);
+        case INCREMENTAL -> List.of(CURSOR, LOOKBACK, KEY, EVERY, CRON, JITTER, AT);
+        case FULL_REFRESH -> List.of(KEY, EVERY, CRON, JITTER, AT);
       };
     }
 
@@ -42,6 +45,8 @@ public final class SyncSettings {
   public record Lookback(long amount, boolean timed) {}
 
   private static final Setting.Scope PER_TABLE = Setting.Scope.CONNECTOR_OR_TABLE;
+  private static final String TIME_FORM =
+      "Write a date, a time and its offset, as in 2030-01-31T06:00:00Z";
   private static final Setting<Duration> DURATION = Setting.duration("", "0", "");
 
   public static final Setting<Mode> SYNC =
@@ -105,6 +110,15 @@ public final class SyncSettings {
   public static final Setting<Duration> JITTER =
       Setting.duration(
               "schedule.jitter", "0", "Delays each scheduled sync by a random time up to this.")
+          .in(PER_TABLE);
+  public static final Setting<Optional<Instant>> AT =
+      Setting.text(
+              "sync.at",
+              "",
+              SyncSettings::time,
+              "Starts a sync at this time, as in `2030-01-31T06:00:00Z`, unless one has started"
+                  + " since.")
+          .optional()
           .in(PER_TABLE);
   public static final Setting<Boolean> PAUSED =
       Setting.flag(
@@ -175,6 +189,15 @@ public final class SyncSettings {
                       "It applies where sync is "
                           + modes.stream().map(Mode::typed).collect(joining(" or "))
                           + ". Set that, or remove it"));
+    }
+  }
+
+  private static Instant time(String text) {
+    Setting.require(text.matches("\\d{4}-.*"), TIME_FORM);
+    try {
+      return OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+    } catch (DateTimeParseException e) {
+      throw new IllegalArgumentException(TIME_FORM, e);
     }
   }
 }

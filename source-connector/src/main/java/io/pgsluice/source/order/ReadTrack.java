@@ -140,7 +140,10 @@ final class ReadTrack {
 
   void planNextSync(SourceTable table) {
     nextSyncMillis =
-        synced == null ? Schedule.NEVER : reads.schedule(table).dueAfter(synced.slotMillis());
+        synced == null
+            ? Schedule.NEVER
+            : Math.min(
+                reads.schedule(table).dueAfter(synced.slotMillis()), reads.askedFor(table, synced));
   }
 
   /** After a failure that may pass, it goes on from where it was. */

@@ -6,9 +6,11 @@ import io.pgsluice.control.Scope;
 import io.pgsluice.control.Sync;
 import io.pgsluice.source.config.Schedule;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.source.read.TableReader;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Window;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,6 +33,16 @@ final class Reads {
 
   Schedule schedule(SourceTable table) {
     return Schedule.of(config.settings(), table.name());
+  }
+
+  /** When a sync was asked for, if that is after the last one's start. */
+  long askedFor(SourceTable table, TableProgress.Synced last) {
+    return config
+        .settings()
+        .get(SyncSettings.AT, table.name())
+        .map(Instant::toEpochMilli)
+        .filter(at -> at > last.startedMillis())
+        .orElse(Schedule.NEVER);
   }
 
   long nowMillis() {

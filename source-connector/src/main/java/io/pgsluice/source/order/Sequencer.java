@@ -42,6 +42,10 @@ public final class Sequencer {
   private static final long BATCH_MILLIS = 50;
   private static final long LONGEST_BATCH_MILLIS = 200;
   private static final long HEARTBEAT_MILLIS = 10_000;
+
+  /** A cutover waits for a mirror to pass a position that no change of its own has. */
+  private static final long MIRROR_HEARTBEAT_MILLIS = 500;
+
   private static final long REMINDER_MILLIS = 600_000;
 
   private final SourceConfig config;
@@ -54,6 +58,7 @@ public final class Sequencer {
   private final Set<TrackedTable> busy = new LinkedHashSet<>();
   private final Set<TrackedTable> reading = new LinkedHashSet<>();
   private final Look first;
+  private final boolean describes;
   private long remindedMillis;
   private long nextDueMillis = Schedule.NEVER;
   private boolean fresh;
@@ -79,6 +84,7 @@ public final class Sequencer {
     this.clock = clock;
     this.remindedMillis = clock.millis();
     this.first = first;
+    this.describes = config.capture().any();
     this.batch =
         new OpenBatch(
             run, new RunStart(first.position(), serverMillis), start.position(), output, clock);
@@ -206,7 +212,7 @@ public final class Sequencer {
             ? LIGHT_BATCH_MILLIS
             : Math.min(LONGEST_BATCH_MILLIS, BATCH_MILLIS + batch.tables());
     if (batch.ageMillis()
-        >= (batch.empty() ? HEARTBEAT_MILLIS : Math.max(length, batch.leastMillis()))) {
+        >= (batch.empty() ? heartbeatMillis() : Math.max(length, batch.leastMillis()))) {
       closeBatch();
     }
   }
@@ -237,6 +243,12 @@ public final class Sequencer {
     boolean rests = table.atRest();
     nextDueMillis = rests ? Math.min(nextDueMillis, table.dueMillis()) : nextDueMillis;
     return rests;
+  }
+
+  private long heartbeatMillis() {
+    return describes && batch.from().before(batch.position())
+        ? Math.max(MIRROR_HEARTBEAT_MILLIS, batch.leastMillis())
+        : HEARTBEAT_MILLIS;
   }
 
   private void advanceReads() {

@@ -13,11 +13,8 @@ import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.CaptureSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
-import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
-import io.pgsluice.source.table.Topics;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Finds everything on the server that would keep the source from running. It changes nothing. */
@@ -151,14 +148,15 @@ public final class Preflight {
     List<Catalog.Listed> matches =
         listed.stream().filter(table -> pattern.matches(table.name())).toList();
     if (matches.isEmpty()) {
-      String typed = pattern.toString().contains(".") ? pattern.toString() : "public." + pattern;
+
       problems.add(
           setting,
           "There is no table "
               + pattern
               + ". Create it, or correct the name."
               + Spelling.suggestion(
-                  typed, listed.stream().map(table -> table.name().toString()).toList()));
+                  pattern.qualified(),
+                  listed.stream().map(table -> table.name().toString()).toList()));
     } else if (matches.size() > 1) {
       problems.add(
           setting,
@@ -211,10 +209,7 @@ public final class Preflight {
 
   private void tables() {
     Optional<Publication> existing = Publication.find(session, config.publication());
-    List<SourceTable> selected =
-        new Publisher(
-                config, new Selector(config, new Topics(config.prefix(), Map.of()), "", List.of()))
-            .selected(session, existing.orElseGet(() -> Publication.planned(config.publication())));
+    List<SourceTable> selected = Publisher.preview(session, config);
     config.settings().overrides().forEach(override -> misspeltRestriction(override, selected));
     List<SourceTable> tables = selected.stream().filter(SourceTable::followsLog).toList();
     boolean mayCreate =

@@ -14,6 +14,7 @@ import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.table.Finding;
 import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.source.table.Topics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -86,6 +87,19 @@ public final class Publisher {
     }
   }
 
+  /**
+   * The tables that these settings select, as a source that starts now would find them. It changes
+   * nothing.
+   */
+  public static List<SourceTable> preview(Session session, SourceConfig config) {
+    return new Publisher(
+            config, new Selector(config, new Topics(config.prefix(), Map.of()), "", List.of()))
+        .selected(
+            session,
+            Publication.find(session, config.publication())
+                .orElseGet(() -> Publication.planned(config.publication())));
+  }
+
   /** Mends what it may, and returns the selected tables. The session must have a lock timeout. */
   public List<SourceTable> sync(Session session) {
     Publication publication = publication(session);
@@ -116,7 +130,7 @@ public final class Publisher {
     return judged;
   }
 
-  List<SourceTable> selected(Session session, Publication publication) {
+  private List<SourceTable> selected(Session session, Publication publication) {
     TableChecks checks = new TableChecks(config, session, publication);
     List<SourceTable> tables = new ArrayList<>();
     for (CatalogTable table : Catalog.describe(session, config::selects)) {

@@ -22,7 +22,7 @@ public record Cursor(CatalogColumn column, Kind kind, SyncSettings.Lookback look
       this.reachedSql = reachedSql;
     }
 
-    static Optional<Kind> of(CatalogColumn column) {
+    public static Optional<Kind> of(CatalogColumn column) {
       return Optional.ofNullable(
           switch (column.baseSql()) {
             case "smallint", "integer", "bigint" -> NUMBER;

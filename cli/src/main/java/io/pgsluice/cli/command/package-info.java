@@ -1,0 +1,5 @@
+/** The command line. */
+@NullMarked
+package io.pgsluice.cli.command;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,196 @@
+package io.pgsluice.cli.cutover;
+
+import io.pgsluice.catalog.Description;
+import io.pgsluice.cli.pipeline.Copy;
+import io.pgsluice.cli.pipeline.Databases;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.source.config.CaptureSettings;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.SourceTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Looks for all that keeps a mirror from being the same as its source, but for its rows. */
+final class Inspection {
+  private static final String RELATIONS =
+      " from pg_class c join pg_namespace n on n.oid = relnamespace where nspname !~"
+          + " '^(pg_|information_schema$|pgsluice$)'";
+  private static final String NAME = "select format('%I.%I', nspname, relname)";
+
+  private final Databases databases;
+  private final SourceConfig config;
+  private final Set<Blocker.Kind> acknowledged;
+  private final List<Blocker> found = new ArrayList<>();
+
+  Inspection(Databases databases, Set<Blocker.Kind> acknowledged) {
+    this.databases = databases;
+    this.config = databases.pipeline().sourceConfig();
+    this.acknowledged = acknowledged;
+  }
+
+  List<Blocker> of(List<SourceTable> tables) {
+    Copy copy = databases.copy();
+    waiting(copy, tables);
+    copy.holds().forEach(hold -> add(Blocker.Kind.HOLDS, hold.table() + ": " + hold.reason()));
+    emptyViews();
+    logins();
+    copy.objects("left out").forEach(item -> add(Blocker.Kind.NOT_CARRIED, item.said()));
+    unselected(tables);
+    if (!config.capture().schema()) {
+      add(
+          Blocker.Kind.NOT_CARRIED,
+          "Without ddl.capture, nothing but rows and sequences has been carried.");
+    }
+    return found;
+  }
+
+  private void waiting(Copy copy, List<SourceTable> tables) {
+    Map<String, Copy.Table> shown = copy.tables();
+    Stream.concat(
+            tables.stream().map(SourceTable::name),
+            Stream.of(Description.TABLE).filter(descriptions -> config.capture().any()))
+        .forEach(
+            name -> {
+              Copy.Table table = shown.get(name.toString());
+              if (table == null || !table.flows()) {
+                add(
+                    Blocker.Kind.WAITING,
+                    table == null ? "The target has not heard of " + name + "." : table.said());
+              }
+            });
+    tables.stream()
+        .filter(table -> table.problem() != null || table.selection().paused())
+        .filter(
+            table ->
+                Optional.ofNullable(shown.get(table.name().toString()))
+                    .filter(Copy.Table::flows)
+                    .isPresent())
+        .forEach(
+            table ->
+                add(
+                    Blocker.Kind.WAITING,
+                    Objects.requireNonNullElse(table.problem(), table.name() + " is paused.")));
+    copy.objects("waiting").forEach(item -> add(Blocker.Kind.WAITING, item.said()));
+  }
+
+  private void emptyViews() {
+    Set<String> filled =
+        Set.copyOf(
+            databases.source().texts(NAME + RELATIONS + " and relkind = 'm' and relispopulated"));
+    databases
+        .target()
+        .texts(NAME + RELATIONS + " and relkind = 'm' and not relispopulated")
+        .stream()
+        .filter(filled::contains)
+        .forEach(
+            view ->
+                add(
+                    Blocker.Kind.EMPTY_VIEWS,
+                    "On the target, run: REFRESH MATERIALIZED VIEW " + view + ";"));
+  }
+
+  /**
+   * Those of the source that may open its database. Where hashes cannot be read, any may have a
+   * password.
+   */
+  private void logins() {
+    Map<String, Boolean> theirs =
+        passwords(databases.target(), "true", config.settings().get(CaptureSettings.PASSWORDS));
+    passwords(
+            databases.source(), "has_database_privilege(oid, current_database(), 'connect')", true)
+        .forEach(
+            (role, hasPassword) -> {
+              if (!theirs.containsKey(role)) {
+                add(
+                    Blocker.Kind.NOT_CARRIED,
+                    "Login " + Sql.name(role) + " is not on the target, or cannot log in there.");
+              } else if (hasPassword
+                  && !theirs.get(role)
+                  && !role.equals(databases.target().text("select session_user"))) {
+                add(
+                    Blocker.Kind.PASSWORDS,
+                    "Login "
+                        + Sql.name(role)
+                        + " has no password on the target, as far as can be seen. Set it there, or"
+                        + " set roles.passwords on the source.");
+              }
+            });
+  }
+
+  private static Map<String, Boolean> passwords(
+      Session session, String conditionSql, boolean ifHidden) {
+    boolean readable = session.test("select has_table_privilege('pg_authid', 'select')");
+    Map<String, Boolean> logins = new TreeMap<>();
+    session
+        .query(
+            "select rolname, rolpassword is not null from "
+                + (readable ? "pg_authid" : "pg_roles")
+                + " where rolcanlogin and "
+                + conditionSql,
+            row -> Map.entry(row.getString(1), readable ? row.getBoolean(2) : ifHidden))
+        .forEach(login -> logins.put(login.getKey(), login.getValue()));
+    return logins;
+  }
+
+  private void unselected(List<SourceTable> tables) {
+    long[] selected = tables.stream().mapToLong(table -> table.catalog().oid()).toArray();
+    databases
+        .source()
+        .texts(
+            NAME
+                + RELATIONS
+                + """
+                 and relkind in ('r', 'p') and not relispartition and relpersistence = 'p' and c.oid::int8 <> all (?::int8[])
+                  and not exists (select from pg_depend where (classid, objid, deptype) = (c.tableoid, c.oid, 'e')) order by 1\
+                """,
+            (Object) selected)
+        .forEach(
+            table ->
+                add(
+                    Blocker.Kind.NOT_CARRIED,
+                    "The rows of " + table + ", which is not among the streams."));
+    tables.stream()
+        .filter(SourceTable::restricted)
+        .forEach(
+            table ->
+                add(
+                    Blocker.Kind.NOT_CARRIED,
+                    "Some rows or columns of " + table.name() + ", which its stream leaves out."));
+    if (config.capture().schema()) {
+      databases
+          .source()
+          .texts(
+              "select nspname from pg_namespace where nspname !~"
+                  + " '^(pg_|information_schema$|pgsluice$)' order by 1")
+          .stream()
+          .filter(
+              schema ->
+                  config.settings().get(SourceConfig.TABLES).stream()
+                      .noneMatch(pattern -> pattern.matchesSchema(schema)))
+          .forEach(
+              schema ->
+                  add(
+                      Blocker.Kind.NOT_CARRIED,
+                      "Schema " + Sql.name(schema) + ", which no stream names."));
+    }
+    Sequences.unreadable(databases)
+        .forEach(
+            sequence ->
+                add(
+                    Blocker.Kind.NOT_CARRIED,
+                    "The value of sequence "
+                        + sequence
+                        + ", which the source's role may not read."));
+  }
+
+  private void add(Blocker.Kind kind, String text) {
+    found.add(new Blocker(kind, text, acknowledged.contains(kind)));
+  }
+}

@@ -1,5 +1,0 @@
-/** A client of Connect's REST API. */
-@NullMarked
-package io.pgsluice.cli;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,105 @@
+package io.pgsluice.cli.pipeline;
+
+import io.pgsluice.catalog.Description;
+import io.pgsluice.cli.report.Refusal;
+import io.pgsluice.config.Spelling;
+import io.pgsluice.config.TablePattern;
+import io.pgsluice.model.Lsn;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.source.table.SourceTable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A pipeline's two databases, each opened when it is first needed. */
+public final class Databases implements AutoCloseable {
+  private final Pipeline pipeline;
+  private final Access access;
+  private final Map<Side, Session> sessions = new ConcurrentHashMap<>();
+
+  public Databases(Pipeline pipeline, Access access) {
+    this.pipeline = pipeline;
+    this.access = access;
+  }
+
+  public Pipeline pipeline() {
+    return pipeline;
+  }
+
+  public Session source() {
+    return session(Side.SOURCE);
+  }
+
+  public Session target() {
+    return session(Side.SINK);
+  }
+
+  /** One thread at a time for each side. */
+  public Session session(Side side) {
+    Session session = sessions.get(side);
+    if (session == null || session.closed()) {
+      session = Access.open(access.dsn(pipeline, side), side);
+      sessions.put(side, session);
+    }
+    return session;
+  }
+
+  /** The tables that the source selects now. */
+  public List<SourceTable> streams() {
+    return streams(pipeline);
+  }
+
+  /** Those that it would select with other settings. */
+  public List<SourceTable> streams(Pipeline settings) {
+    return Publisher.preview(source(), settings.sourceConfig()).stream()
+        .filter(table -> !table.name().equals(Description.TABLE))
+        .sorted(Comparator.comparing(table -> table.name().toString()))
+        .toList();
+  }
+
+  /** Those that the patterns name, or all if there are none. */
+  public List<SourceTable> streams(List<TablePattern> patterns) {
+    List<SourceTable> all = streams();
+    for (TablePattern pattern : patterns) {
+      if (all.stream().noneMatch(table -> pattern.matches(table.name()))) {
+
+        throw Refusal.badInput(
+            pipeline.name()
+                + " has no stream "
+                + pattern
+                + "."
+                + Spelling.suggestion(
+                    pattern.qualified(),
+                    all.stream().map(table -> table.name().toString()).toList()));
+      }
+    }
+    return all.stream()
+        .filter(
+            table ->
+                patterns.isEmpty()
+                    || patterns.stream().anyMatch(pattern -> pattern.matches(table.name())))
+        .toList();
+  }
+
+  public Copy copy() {
+    return new Copy(target(), pipeline.connector(Side.SINK), pipeline.sourceConfig().prefix());
+  }
+
+  /** A position past every transaction that has committed, and that the log is sure to reach. */
+  public Lsn logEnd() {
+    // Taking a transaction id puts a commit behind the position.
+    return Lsn.parse(
+        source()
+            .text(
+                source().standby()
+                    ? "select pg_last_wal_replay_lsn()::text"
+                    : "select pg_current_wal_insert_lsn()::text, pg_current_xact_id()"));
+  }
+
+  @Override
+  public void close() {
+    sessions.values().forEach(Session::close);
+  }
+}

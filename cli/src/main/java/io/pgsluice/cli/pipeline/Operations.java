@@ -1,0 +1,150 @@
+package io.pgsluice.cli.pipeline;
+
+import io.pgsluice.model.TableName;
+import io.pgsluice.postgres.Session;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.config.SyncSettings;
+import io.pgsluice.source.slot.Publisher;
+import io.pgsluice.source.slot.Slot;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What is asked of a running pipeline. Each has a form in the pipeline's file too. */
+public record Operations(Deployment deployment, Databases databases) {
+  /** Of all tables, if none is named. Returns the time from which a sync counts. */
+  public Instant sync(List<TableName> tables) {
+    Pipeline pipeline = deployment.pipeline();
+    Instant at = deployment.connect().now().truncatedTo(ChronoUnit.MILLIS);
+    deployment.ask(
+        tables.isEmpty()
+            ? Requests.syncingAll(pipeline, at)
+            : Requests.setting(pipeline, tables, SyncSettings.AT, at.toString()));
+    return at;
+  }
+
+  public void read(List<TableName> tables) {
+    deployment.ask(Requests.reading(deployment.pipeline(), tables));
+  }
+
+  public void pause(List<TableName> tables) {
+    deployment.ask(Requests.setting(deployment.pipeline(), tables, SyncSettings.PAUSED, "true"));
+  }
+
+  public void resume(List<TableName> tables) {
+    deployment.ask(Requests.unpausing(deployment.pipeline(), tables));
+  }
+
+  /** Starts the source over, which also mends a lost slot. */
+  public void reset() {
+    forgetOffsets();
+    resume();
+  }
+
+  public void resume() {
+    deployment.move(State.RUNNING, Side.values());
+    deployment.restartFailed();
+  }
+
+  /**
+   * The source is reached first and the connectors go last, so that whatever fails, this can run
+   * again. Returns what it did.
+   */
+  public List<String> delete(boolean inSourceToo) {
+    if (inSourceToo) {
+      databases.source();
+    }
+    List<Side> deployed =
+        Stream.of(Side.values())
+            .filter(side -> deployment.config(side).filter(side::runs).isPresent())
+            .toList();
+    List<String> done = new ArrayList<>();
+    if (deployed.contains(Side.SOURCE)) {
+      // A pipeline of the same name would take them for its own.
+      forgetOffsets();
+    }
+    if (inSourceToo) {
+      done.addAll(retire());
+    }
+    for (Side side : deployed) {
+      deployment.connect().delete(side.connectorOf(deployment.name()));
+      done.add("Deleted connector " + side.connectorOf(deployment.name()));
+    }
+    return done;
+  }
+
+  /** Harmless: removes what the stopped source has in its database. Returns what it did. */
+  public List<String> retire() {
+    SourceConfig config = databases.pipeline().sourceConfig();
+    Session source = databases.source();
+    List<String> done = new ArrayList<>();
+    new Patience(Duration.ofSeconds(30))
+        .until(
+            () ->
+                slot(config)
+                    .filter(Slot::active)
+                    .map(
+                        slot ->
+                            "Something still streams from slot "
+                                + slot.name()
+                                + ". Stop that first"));
+    boolean hadSlot = slot(config).isPresent();
+    boolean hadPublication = Publisher.publicationExists(source, config);
+    source.execute("set lock_timeout = '2s'");
+    Publisher.retire(source, config);
+    if (hadSlot) {
+      done.add("Dropped slot " + config.slot());
+    }
+    if (hadPublication) {
+      done.add(
+          Publisher.publicationExists(source, config)
+              ? "Left publication " + config.publication() + ", which the source did not make"
+              : "Dropped publication " + config.publication());
+    }
+    if (config.capture().any()) {
+      removeCapture(config).ifPresent(done::add);
+    }
+    return done;
+  }
+
+  private Optional<String> removeCapture(SourceConfig config) {
+    Session source = databases.source();
+    Optional<Boolean> owned =
+        source.first(
+            "select pg_has_role(relowner, 'usage') from pg_class c join pg_namespace n on n.oid ="
+                + " relnamespace where nspname = 'pgsluice' and relname = 'objects'",
+            row -> row.getBoolean(1));
+    if (owned.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> users =
+        source.texts(
+            "select pubname from pg_publication_tables join pg_publication using (pubname) where"
+                + " schemaname = 'pgsluice' and tablename = 'objects' and pubname <> ? and not"
+                + " puballtables",
+            config.publication());
+    if (!users.isEmpty()) {
+      return Optional.of("Left the capture, which publication " + users.get(0) + " still has");
+    }
+    if (!owned.get()) {
+      return Optional.of(
+          "Left the capture, which an administrator made. Have one run: SELECT"
+              + " pgsluice.remove_capture();");
+    }
+    source.execute("select pgsluice.remove_capture()");
+    return Optional.of("Removed the capture and its triggers");
+  }
+
+  private Optional<Slot> slot(SourceConfig config) {
+    return Slot.find(databases.source(), config.slot()).filter(Slot::usableHere);
+  }
+
+  private void forgetOffsets() {
+    deployment.move(State.STOPPED, Side.SOURCE);
+    deployment.connect().resetOffsets(Side.SOURCE.connectorOf(deployment.name()));
+  }
+}

@@ -1,0 +1,5 @@
+/** What a command prints, asks and exits with. */
+@NullMarked
+package io.pgsluice.cli.report;
+
+import org.jspecify.annotations.NullMarked;

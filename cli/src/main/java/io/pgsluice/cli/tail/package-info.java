@@ -1,0 +1,5 @@
+/** Reads a pipeline's topics. */
+@NullMarked
+package io.pgsluice.cli.tail;
+
+import org.jspecify.annotations.NullMarked;

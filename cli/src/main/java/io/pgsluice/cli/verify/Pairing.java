@@ -1,0 +1,130 @@
+package io.pgsluice.cli.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.cli.pipeline.Databases;
+import io.pgsluice.control.Sync;
+import io.pgsluice.model.Column;
+import io.pgsluice.model.TableDefinition;
+import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.layout.TargetTable;
+import io.pgsluice.sink.ledger.Definitions;
+import io.pgsluice.sink.ledger.TableState;
+import io.pgsluice.source.table.RowFilter;
+import io.pgsluice.source.table.SourceTable;
+import io.pgsluice.type.BuiltinTypes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/** Finds each table's copy, and which of its columns hold the source's. */
+final class Pairing {
+  private static final String COLLATION =
+      """
+      select concat_ws(' ', datcollate, to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale') from pg_database d
+      where datname = current_database()\
+      """;
+
+  private final Databases databases;
+  private final Definitions definitions = new Definitions();
+  private final boolean mirrors;
+  private final Hashing hashing;
+  private final boolean sameCollation;
+
+  Pairing(Databases databases) {
+    this.databases = databases;
+    mirrors = databases.pipeline().sinkConfig().mirrors();
+    hashing = Hashing.between(databases.source(), databases.target());
+    sameCollation = databases.source().text(COLLATION).equals(databases.target().text(COLLATION));
+  }
+
+  /** Why it is not meant to have the source's rows, if it is not. */
+  Optional<String> unlike(SourceTable table, TableState.Live live) {
+    return live.appended()
+        ? Optional.of("It has a row for each change.")
+        : !mirrors
+                && live.sync().kind() == Sync.Kind.CHANGES_ONLY
+                && table.selection().skipsFirstRead()
+            ? Optional.of("It has had no first read.")
+            : Optional.empty();
+  }
+
+  /** Empty while the target has yet to follow a change of its columns. */
+  Optional<Pair> pair(SourceTable table, TableState.Live live) {
+    List<Column> sent = table.definition().columns();
+    List<Column> known =
+        definitions
+            .find(databases.target(), live.definition())
+            .map(TableDefinition::columns)
+            .orElse(List.of());
+    Map<String, String> names = new LinkedHashMap<>();
+    for (Column column : sent) {
+      OptionalInt place =
+          IntStream.range(0, known.size())
+              .filter(
+                  i -> known.get(i).name().equals(column.name()) && known.get(i).hasTypeOf(column))
+              .findAny();
+      if (place.isEmpty()) {
+        return Optional.empty();
+      }
+      String name = mirrors ? column.name() : live.columns().get(place.getAsInt());
+      // A schema policy can leave a column out.
+      if (!name.isEmpty()) {
+        names.put(column.name(), name);
+      }
+    }
+    List<CatalogColumn> key = table.keyColumns();
+    boolean indexed =
+        !key.isEmpty()
+            && !table.selection().declaredKey()
+            && key.stream().noneMatch(column -> BuiltinTypes.name(column.baseType()).isEmpty());
+    List<String> keyTypes =
+        indexed
+            ? key.stream().map(column -> BuiltinTypes.sqlName(column.toColumn(null))).toList()
+            : List.of();
+    RowFilter filter = table.selection().filter();
+    String version = "xmin::text::int8";
+    Rows source =
+        new Rows(
+            databases::source,
+            table.searchPath(),
+            table.catalog().fromSql(),
+            filter == null ? "true" : filter.sql(),
+            names.keySet().stream().map(Sql::name).toList(),
+            key.stream().map(column -> Sql.name(column.name())).toList(),
+            keyTypes,
+            table.catalog().root().logged() && table.catalog().selectable() ? version : "0",
+            hashing);
+    Rows target =
+        new Rows(
+            databases::target,
+            mirrors ? table.searchPath() : "",
+            mirrors ? table.catalog().fromSql() : Sql.name(live.table()),
+            !mirrors && marksDeleted(live) ? "not " + TargetTable.DELETED : "true",
+            names.values().stream().map(Sql::name).toList(),
+            key.stream().map(column -> Sql.name(requireNonNull(names.get(column.name())))).toList(),
+            keyTypes,
+            version,
+            hashing);
+    return Optional.of(
+        new Pair(table, live, source, target, indexed && key.stream().allMatch(this::sortsAlike)));
+  }
+
+  private boolean sortsAlike(CatalogColumn column) {
+    return column.collateSql().isEmpty()
+        || (column.collateSql().endsWith("\"default\"") ? sameCollation : mirrors);
+  }
+
+  private boolean marksDeleted(TableState.Live live) {
+    return databases
+        .target()
+        .test(
+            "select true from pg_attribute where attrelid = to_regclass(?) and attname = ?",
+            Sql.name(live.table()),
+            TargetTable.DELETED);
+  }
+}

@@ -1,0 +1,108 @@
+package io.pgsluice.cli.verify;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One table while it is compared. */
+final class Tally {
+  private static final int MOST_DIFFERENCES = 1000;
+
+  private final Pair pair;
+  private final Map<String, Suspect> suspects = new HashMap<>();
+  private final List<Comparison.Difference> differences = new ArrayList<>();
+  private long rows;
+  private long busy;
+  private @Nullable String unknown;
+
+  Tally(Pair pair) {
+    this.pair = pair;
+  }
+
+  Pair pair() {
+    return pair;
+  }
+
+  int open() {
+    return suspects.size();
+  }
+
+  boolean differs() {
+    return !differences.isEmpty();
+  }
+
+  boolean settled() {
+    return unknown != null || differences.size() >= MOST_DIFFERENCES;
+  }
+
+  void suspect(String id, Suspect suspect) {
+    suspects.put(id, suspect);
+  }
+
+  void saw(long count) {
+    rows = count;
+  }
+
+  /** Once the target has caught up. */
+  void lookAgain() {
+    Map<String, List<String>> keys = new HashMap<>();
+    suspects.forEach((id, suspect) -> keys.put(id, suspect.cells()));
+    Map<String, Seen> target = pair.target().find(keys);
+    Map<String, Seen> source = pair.source().find(keys);
+    suspects
+        .entrySet()
+        .removeIf(
+            entry -> {
+              Suspect.Finding finding =
+                  entry
+                      .getValue()
+                      .look(
+                          target.getOrDefault(entry.getKey(), Seen.NOTHING),
+                          source.getOrDefault(entry.getKey(), Seen.NOTHING));
+              if (finding == Suspect.Finding.DIFFERS && !settled()) {
+                differences.add(difference(entry.getValue()));
+              }
+              return finding != Suspect.Finding.OPEN;
+            });
+  }
+
+  void giveUpOnBusy() {
+    busy += suspects.size();
+    suspects.clear();
+  }
+
+  void cannotTell(String reason) {
+    unknown = reason;
+    suspects.clear();
+  }
+
+  Comparison result() {
+    if (unknown != null) {
+      return Comparison.not(Comparison.Result.UNKNOWN, pair.table(), unknown);
+    }
+    Comparator<String> shortFirst =
+        Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
+    return new Comparison(
+        pair.table().name().toString(),
+        differs() ? Comparison.Result.DIFFERS : Comparison.Result.EQUAL,
+        null,
+        rows,
+        busy,
+        differences.stream()
+            .sorted(Comparator.comparing(difference -> difference.key().toString(), shortFirst))
+            .toList(),
+        settled());
+  }
+
+  private Comparison.Difference difference(Suspect suspect) {
+    Map<String, String> key = new LinkedHashMap<>();
+    pair.table()
+        .keyColumns()
+        .forEach(column -> key.put(column.name(), suspect.cells().get(key.size())));
+    return new Comparison.Difference(suspect.kind(), key);
+  }
+}
