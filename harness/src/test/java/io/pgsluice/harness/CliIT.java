@@ -131,6 +131,7 @@ class CliIT {
     cli.expect(0, "pause --stream orders");
     TestStack.awaitReason(shop, "orders", "paused");
     shop.source().execute("update orders set note = 'missed' where id = 1");
+    TestStack.awaitStored(shop);
     cli.expect(0, "resume --stream orders");
     TestStack.awaitRows(shop, "select note from orders where id = 1", "(missed)");
     for (String reset : List.of("reset --wait --stream orders", "reset --wait")) {
@@ -196,9 +197,11 @@ class CliIT {
       cli.declare("source: {ref: db, streams: [orders, prices]}\ndestination: {ref: db}");
       cli.expect(0, "apply");
       cli.declare(
-          "source: {ref: db, streams: [{name: orders, filter: id < 3}, prices]}\n"
-              + "destination: {ref: db}\n"
-              + "delivery: {commit: {interval: 50ms}}");
+"""
+source: {ref: db, streams: [{name: orders, filter: id < 3}, prices]}
+destination: {ref: db}
+delivery: {commit: {interval: 50ms}}
+""");
       assertThat(cli.expect(0, "plan").out())
           .contains("commit.interval: (not set) -> 50ms", "public.orders: read again")
           .doesNotContain("public.prices: read");

@@ -99,14 +99,9 @@ class CutoverIT {
                           ? ""
                           : "insert into orders (note) values ('old'); insert into log values (1);")
                       + "select pg_sleep(0.005)")) {
-        shop.eventually(
-            () -> cli.expect(0, "cutover --dry-run --no-verify --acknowledge not-carried"));
+        shop.eventually(() -> cli.expect(0, "cutover --dry-run --no-verify"));
         assertThat(
-                cli.expect(
-                        0,
-                        "cutover --reverse --acknowledge not-carried -o json",
-                        "--stop-with",
-                        "touch '" + stopped + "'")
+                cli.expect(0, "cutover --reverse -o json", "--stop-with", "touch '" + stopped + "'")
                     .json()
                     .path("safe")
                     .asBoolean())

@@ -70,11 +70,16 @@ public final class Main {
             new BufferedWriter(
                 new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8)));
     PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, UTF_8));
-    System.exit(
+    int code =
         run(
             new Terminal(
                 out, err, System.in, Boolean.getBoolean("pgsluice.terminal"), System.getenv()),
-            arguments));
+            arguments);
+    // Java 17 cannot close an HTTP client, and its exit waits 300 ms for the client's thread.
+    Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("HttpClient"))
+        .forEach(Thread::interrupt);
+    System.exit(code);
   }
 
   /** Returns the exit code. */

@@ -50,7 +50,7 @@ final class VerifyCommand implements Action {
                     .map(SourceTable::name)
                     .toList());
           }
-          List<Comparison> found = Verifier.compare(progress, tables, syncs || repairs);
+          List<Comparison> found = new Verifier(progress, syncs || repairs).compare(tables);
           boolean mends = repairs && Comparison.exit(found) == Exit.FOUND;
           if (mends) {
             if (!output.json()) {

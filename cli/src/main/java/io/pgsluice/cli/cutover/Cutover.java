@@ -75,6 +75,7 @@ public final class Cutover {
   private final Access access;
   private final Terms terms;
   private final Drain drain;
+  private final Verifier verifier;
 
   public Cutover(Progress progress, Access access, Terms terms) {
     this.progress = progress;
@@ -83,6 +84,7 @@ public final class Cutover {
     this.access = access;
     this.terms = terms;
     this.drain = new Drain(progress);
+    this.verifier = new Verifier(progress, false);
   }
 
   public Outcome run() {
@@ -108,8 +110,11 @@ public final class Cutover {
     drain.describeNow(altered);
     Position quiet = drain.untilQuiet(LONGEST_DRAIN);
     List<SourceTable> now = version.equals(drain.catalogVersion()) ? tables : databases.streams();
+    List<Blocker> reshaped = reshaped(tables, now);
     blockers =
-        Stream.of(inspect(now), differences, reshaped(tables, now)).flatMap(List::stream).toList();
+        Stream.of(inspect(now), differences, reshaped.isEmpty() ? unequalAtRest() : reshaped)
+            .flatMap(List::stream)
+            .toList();
     if (unsafe(blockers).blocked()) {
       return unsafe(blockers);
     }
@@ -182,7 +187,7 @@ public final class Cutover {
       return List.of();
     }
     progress.tell().accept("Verifying " + Words.count(tables.size(), "table"));
-    return Verifier.compare(progress, tables, false).stream()
+    return verifier.compare(tables).stream()
         .filter(one -> one.result() != Comparison.Result.EQUAL)
         .map(
             one ->
@@ -192,6 +197,16 @@ public final class Cutover {
                         + ": "
                         + one.said()
                         + (one.reason() == null ? ". verify --repair mends them." : "")))
+        .toList();
+  }
+
+  private List<Blocker> unequalAtRest() {
+    return verifier.unequalAtRest().stream()
+        .map(
+            table ->
+                blocker(
+                    Blocker.Kind.DIFFERENCES,
+                    table + ": a row that kept changing differs. reset --stream mends it."))
         .toList();
   }
 

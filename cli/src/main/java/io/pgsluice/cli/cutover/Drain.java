@@ -1,5 +1,7 @@
 package io.pgsluice.cli.cutover;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgsluice.catalog.Catalog;
 import io.pgsluice.cli.pipeline.Patience;
 import io.pgsluice.cli.pipeline.Progress;
@@ -67,7 +69,7 @@ record Drain(Progress progress) {
                                   + writer
                                   + " has some that are not committed. Nothing is sealed.");
             });
-    return last.get();
+    return requireNonNull(last.get());
   }
 
   /** A batch takes one sequence more than it has rows. */

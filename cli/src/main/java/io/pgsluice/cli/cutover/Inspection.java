@@ -8,6 +8,8 @@ import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.CaptureSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.table.SourceTable;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Looks for all that keeps a mirror from being the same as its source, but for its rows. */
@@ -23,6 +26,17 @@ final class Inspection {
       " from pg_class c join pg_namespace n on n.oid = relnamespace where nspname !~"
           + " '^(pg_|information_schema$|pgsluice$)'";
   private static final String NAME = "select format('%I.%I', nspname, relname)";
+
+  private static final List<String> TRAITS =
+      List.of("encoding or locale", "owner", "grants", "ALTER DATABASE settings");
+  private static final String DATABASE =
+      """
+      select lower(replace(concat_ws(' ', pg_encoding_to_char(encoding), datcollate, datctype, to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale'), '-', '')),
+        pg_get_userbyid(datdba),
+        array(select unnest(coalesce(datacl, acldefault('d', datdba)))::text collate "C" order by 1)::text,
+        array(select unnest(setconfig) collate "C" from pg_db_role_setting where setdatabase = d.oid and setrole = 0 order by 1)::text
+      from pg_database d where datname = current_database()\
+      """;
 
   private final Databases databases;
   private final SourceConfig config;
@@ -41,7 +55,7 @@ final class Inspection {
     copy.holds().forEach(hold -> add(Blocker.Kind.HOLDS, hold.table() + ": " + hold.reason()));
     emptyViews();
     logins();
-    copy.objects("left out").forEach(item -> add(Blocker.Kind.NOT_CARRIED, item.said()));
+    leftOut(copy);
     unselected(tables);
     if (!config.capture().schema()) {
       add(
@@ -78,6 +92,33 @@ final class Inspection {
                     Blocker.Kind.WAITING,
                     Objects.requireNonNullElse(table.problem(), table.name() + " is paused.")));
     copy.objects("waiting").forEach(item -> add(Blocker.Kind.WAITING, item.said()));
+  }
+
+  /**
+   * The sink's own role is there without being carried, and the database is compared as it stands.
+   */
+  private void leftOut(Copy copy) {
+    String own = databases.target().text("select quote_ident(session_user)");
+    copy.objects("left out").stream()
+        .filter(
+            item ->
+                !item.kind().equals("database")
+                    && !(Set.of("role", "powers", "password").contains(item.kind())
+                        && (" " + item.name()).endsWith(" " + own)))
+        .forEach(item -> add(Blocker.Kind.NOT_CARRIED, item.said()));
+    List<String> ours = databases.source().first(DATABASE, Inspection::traits).orElseThrow();
+    List<String> theirs = databases.target().first(DATABASE, Inspection::traits).orElseThrow();
+    IntStream.range(0, TRAITS.size())
+        .filter(i -> !ours.get(i).equals(theirs.get(i)))
+        .forEach(
+            i ->
+                add(
+                    Blocker.Kind.NOT_CARRIED,
+                    "The two databases differ in their " + TRAITS.get(i) + "."));
+  }
+
+  private static List<String> traits(ResultSet row) throws SQLException {
+    return List.of(row.getString(1), row.getString(2), row.getString(3), row.getString(4));
   }
 
   private void emptyViews() {

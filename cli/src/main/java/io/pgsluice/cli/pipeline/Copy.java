@@ -58,7 +58,9 @@ public record Copy(Session session, String sink, String prefix) {
   /** A row of {@code _sluice_objects}. */
   public record Item(String kind, String name, @Nullable String reason) {
     public String said() {
-      return kind.replace('_', ' ') + " " + name + (reason == null ? "" : ": " + reason);
+      return (name.startsWith("the ") ? "" : kind.replace('_', ' ') + " ")
+          + name
+          + (reason == null ? "" : ": " + reason);
     }
   }
 

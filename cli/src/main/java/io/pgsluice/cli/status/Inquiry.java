@@ -97,7 +97,9 @@ final class Inquiry {
         recorded.tables().values().stream()
             .filter(
                 table ->
-                    !table.name().isEmpty() && !table.name().equals(Description.TABLE.toString()))
+                    !recorded.sealed()
+                        && !table.name().isEmpty()
+                        && !table.name().equals(Description.TABLE.toString()))
             .toList();
     boolean reading =
         queued

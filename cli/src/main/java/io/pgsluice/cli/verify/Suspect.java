@@ -45,6 +45,11 @@ final class Suspect {
     return rested && sourceRested ? Finding.DIFFERS : Finding.OPEN;
   }
 
+  /** Whether the next look can find it to differ. */
+  boolean rests() {
+    return sourceRested;
+  }
+
   /** Of the target. */
   String kind() {
     return atTarget.rows() < atSource.rows()

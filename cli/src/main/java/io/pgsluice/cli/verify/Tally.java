@@ -6,15 +6,19 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One table while it is compared. */
 final class Tally {
   private static final int MOST_DIFFERENCES = 1000;
 
+  private static final int MOST_RESTLESS = 10_000;
+
   private final Pair pair;
   private final Map<String, Suspect> suspects = new HashMap<>();
   private final List<Comparison.Difference> differences = new ArrayList<>();
+  private final Map<String, List<String>> restless = new HashMap<>();
   private long rows;
   private long busy;
   private @Nullable String unknown;
@@ -70,9 +74,33 @@ final class Tally {
             });
   }
 
-  void giveUpOnBusy() {
-    busy += suspects.size();
-    suspects.clear();
+  /** Of the rows that kept changing, some are kept for when writes have stopped. */
+  void giveUp(Predicate<Suspect> hopeless) {
+    suspects
+        .entrySet()
+        .removeIf(
+            entry -> {
+              boolean gone = hopeless.test(entry.getValue());
+              busy += gone ? 1 : 0;
+              if (gone && restless.size() < MOST_RESTLESS) {
+                restless.put(entry.getKey(), entry.getValue().cells());
+              }
+              return gone;
+            });
+  }
+
+  /**
+   * Whether those are the same at both ends, now that nothing writes and the target has caught up.
+   */
+  boolean equalAtRest() {
+    Map<String, Seen> source = pair.source().find(restless);
+    Map<String, Seen> target = pair.target().find(restless);
+    return restless.keySet().stream()
+        .allMatch(
+            id ->
+                source
+                    .getOrDefault(id, Seen.NOTHING)
+                    .sameRows(target.getOrDefault(id, Seen.NOTHING)));
   }
 
   void cannotTell(String reason) {

@@ -36,17 +36,23 @@ public final class Verifier {
   private final List<Tally> tallies = new ArrayList<>();
   private int open;
 
-  private Verifier(Progress progress, boolean maySync) {
+  /** Without {@code maySync}, a synced table that has changed since cannot be judged. */
+  public Verifier(Progress progress, boolean maySync) {
     this.progress = progress;
     this.databases = progress.databases();
 
     this.maySync = maySync;
   }
 
-  /** Without {@code maySync}, a synced table that has changed since cannot be judged. */
-  public static List<Comparison> compare(
-      Progress progress, List<SourceTable> tables, boolean maySync) {
-    return new Verifier(progress, maySync).compare(tables);
+  /**
+   * Once writes have stopped and the target has caught up: the tables in which a row that kept
+   * changing differs.
+   */
+  public List<TableName> unequalAtRest() {
+    return tallies.stream()
+        .filter(tally -> !tally.equalAtRest())
+        .map(tally -> tally.pair().table().name())
+        .toList();
   }
 
   /**
@@ -66,12 +72,13 @@ public final class Verifier {
     progress.deployment().requireRunning();
     progress.read(names, () -> progress.operations().read(names));
     Map<String, Comparison> again =
-        compare(progress, broken, true).stream()
-            .collect(Collectors.toMap(Comparison::table, one -> one));
+        new Verifier(progress, true)
+            .compare(broken).stream().collect(Collectors.toMap(Comparison::table, one -> one));
     return found.stream().map(one -> again.getOrDefault(one.table(), one)).toList();
   }
 
-  private List<Comparison> compare(List<SourceTable> tables) {
+  /** Once for each verifier. */
+  public List<Comparison> compare(List<SourceTable> tables) {
     Map<String, Copy.Table> shown = databases.copy().tables();
     Map<TableName, TableState> states = databases.copy().states();
     Pairing pairing = new Pairing(databases);
@@ -167,8 +174,11 @@ public final class Verifier {
         progress.catchUp();
       }
       unsettled().forEach(tally -> attempt(tally, tally::lookAgain));
+      if (look == LOOKS - 2) {
+        tallies.forEach(tally -> tally.giveUp(suspect -> !suspect.rests()));
+      }
     }
-    tallies.forEach(Tally::giveUpOnBusy);
+    tallies.forEach(tally -> tally.giveUp(suspect -> true));
     open = 0;
   }
 

@@ -122,7 +122,8 @@ final class Commands {
       Process load = pgbench(bank, "-n", "-c4", "-T3600");
       try {
         cli.spawn(0, "verify --wait");
-        bank.eventually(() -> cli.spawn(0, "cutover --dry-run --no-verify"));
+        bank.patience(Duration.ofMinutes(2))
+            .eventually(() -> cli.spawn(0, "cutover --dry-run --no-verify"));
         Instant started = Instant.now();
         String count = "select count(*) from pgbench_history";
         long before = Long.parseLong(bank.source().text(count));
