@@ -208,6 +208,20 @@ delivery: {commit: {interval: 50ms}}
       assertThat(cli.expect(0, "apply").out()).contains("updated");
       TestStack.awaitRows(shop, "select id from orders where not _sluice_deleted", "(1)", "(2)");
       cli.expect(0, "verify --wait");
+      shop.target().execute(" alter table prices drop cents");
+      assertThat(cli.expect(0, "verify --repair").out())
+          .contains("Column cents is gone from the target", "2 equal");
+      shop.target().execute("alter table prices alter cents type numeric(12, 2)");
+      cli.expect(0, "verify");
+
+      String file = Disk.read(cli.file());
+      Disk.write(cli.file(), file.replace("name: " + shop.name() + "}", "name: other}"));
+      assertThat(cli.expect(1, "plan").out())
+          .contains("public.orders on the target belongs to connector " + shop.sinkName());
+      Disk.write(
+          cli.file(),
+          file.replace(":" + shop.targetServer().port(), ":" + shop.sourceServer().port()));
+      assertThat(cli.expect(1, "plan").out()).contains("are one database");
     }
   }
 

@@ -38,7 +38,10 @@ class CliWorkerIT {
             "source: {ref: db, config: {chunk.rows: 5}}\ndestination: {ref: db, deletes: hard}");
         Path second =
             Disk.write(
-                cli.folder().resolve("second.yaml"), Cli.pipeline(shop.name() + "-second", SPEC));
+                cli.folder().resolve("second.yaml"),
+                Cli.pipeline(
+                    shop.name() + "-second",
+                    SPEC.replace("destination: {", "destination: {namespace: second, ")));
         gateway.refuse("PUT /connectors/" + shop.sourceName() + "/config");
         assertThat(cli.expect(3, "apply", "-f", second.toString()).err())
             .contains("502", "Nothing is applied");

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgsluice.harness.stack.Cli;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Workload;
+import io.pgsluice.postgres.SessionHolder;
+import io.pgsluice.sink.ledger.Fence;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class CutoverIT {
@@ -52,7 +55,28 @@ class CutoverIT {
 
       shop.source()
           .execute("insert into orders (note) values ('last'); select nextval('orders_id_seq')");
-      assertThat(cli.expect(0, "cutover --writes-stopped" + all).out()).contains("It is safe");
+      try (SessionHolder late = shop.newSourceSession()) {
+        // It commits only once the cutover waits for it, and no trigger tells of a role.
+        late.get().execute("begin; alter role " + shop.name() + "_app connection limit 7");
+        Path stopped = cli.folder().resolve("stopped");
+        CompletableFuture<Cli.Result> cutover =
+            CompletableFuture.supplyAsync(
+                () -> cli.expect(0, "cutover" + all, "--stop-with", "touch '" + stopped + "'"),
+                job -> new Thread(job).start());
+        shop.eventually(() -> assertThat(stopped).exists());
+        long batch = new Fence(shop.target(), shop.sinkName(), shop.name()).applied().batch();
+        shop.eventually(
+            () ->
+                assertThat(new Fence(shop.target(), shop.sinkName(), shop.name()).applied().batch())
+                    .isGreaterThan(batch + 1));
+        late.get().execute("commit");
+        assertThat(cutover.join().out()).contains("It is safe");
+      }
+      assertThat(
+              shop.target()
+                  .text(
+                      "select rolconnlimit from pg_roles where rolname = ?", shop.name() + "_app"))
+          .isEqualTo("7");
       assertThat(shop.target().text("insert into orders (note) values ('new') returning id"))
           .isEqualTo("3");
       assertThat(cli.expect(0, "status").out()).contains("cut over");
@@ -66,12 +90,14 @@ class CutoverIT {
       shop.source().execute("insert into orders (note) values ('straggler')");
       assertThat(cli.expect(1, "apply").out())
           .contains("A cutover has made this database the primary");
+      assertThat(cli.expect(1, "reset").err()).contains("is cut over");
       TestStack.reset(shop.sourceName());
       shop.connect().resume(shop.sinkName());
       assertThat(TestStack.awaitFailure(shop.sinkName()))
           .contains("A cutover has made this database the primary");
       assertThat(shop.target().texts("select id || note from orders order by id"))
           .containsExactly("1last", "3new");
+      assertThat(cli.expect(1, "status").out()).contains("still runs or holds WAL");
       cli.expect(0, "delete --yes");
     }
   }
@@ -99,9 +125,14 @@ class CutoverIT {
                           ? ""
                           : "insert into orders (note) values ('old'); insert into log values (1);")
                       + "select pg_sleep(0.005)")) {
-        shop.eventually(() -> cli.expect(0, "cutover --dry-run --no-verify"));
+        shop.eventually(
+            () -> cli.expect(0, "cutover --dry-run --no-verify --acknowledge not-carried"));
         assertThat(
-                cli.expect(0, "cutover --reverse -o json", "--stop-with", "touch '" + stopped + "'")
+                cli.expect(
+                        0,
+                        "cutover --reverse --acknowledge not-carried -o json",
+                        "--stop-with",
+                        "touch '" + stopped + "'")
                     .json()
                     .path("safe")
                     .asBoolean())

@@ -87,13 +87,24 @@ final class CutoverCommand implements Action {
                       !unverified,
                       reverse,
                       dryRun ? Optional.empty() : Optional.of(() -> stopWrites(terminal))));
-          Cutover.Outcome outcome = cutover.run();
+          Cutover.Outcome outcome = run(cutover, terminal);
           output.show(terminal, outcome, () -> print(outcome, terminal));
           if (outcome.safe()) {
             standDown(cutover, outcome.name(), terminal);
           }
           return Exit.unless(!outcome.blocked());
         });
+  }
+
+  private Cutover.Outcome run(Cutover cutover, Terminal terminal) {
+    try {
+      return cutover.run();
+    } catch (Refusal | SluiceException | ConnectClient.Failure e) {
+      if (askedToStop && !cutover.mayHaveSealed()) {
+        terminal.tell("Not cut over. The application can write to the source again.");
+      }
+      throw e;
+    }
   }
 
   private void stopWrites(Terminal terminal) {

@@ -42,7 +42,7 @@ final class DeleteCommand implements Action {
         deployment
             .config(Side.SOURCE)
             .filter(Side.SOURCE::runs)
-            .map(source -> new Pipeline(deployment.name(), source, Map.of()))
+            .map(source -> new Pipeline(deployment.name(), source, Map.of()).readable())
             .or(() -> pipeline.inFiles(deployment.name()))
             .orElseGet(deployment::pipeline);
     if (!yes) {

@@ -114,7 +114,7 @@ final class DiscoverCommand implements Action {
 
   private void writeAll(Terminal terminal, Dsn source, Dsn target, Path into) {
     Map<Path, String> texts = new TreeMap<>();
-    try (Session session = Access.open(source, Side.SOURCE)) {
+    try (Session session = Session.open(source)) {
       for (String database : Survey.databases(session)) {
         Survey survey = survey(source.withDatabase(database));
         Starter starter =
@@ -162,7 +162,7 @@ final class DiscoverCommand implements Action {
   }
 
   private static Survey survey(Dsn dsn) {
-    try (Session session = Access.open(dsn, Side.SOURCE)) {
+    try (Session session = Session.open(dsn)) {
       return Survey.of(session);
     }
   }

@@ -109,7 +109,9 @@ public final class Main {
           terminal,
           Exit.BAD_INPUT,
           PASSWORD.matcher(String.valueOf(e.getMessage())).replaceAll("...")
-              + (near.isEmpty() ? "" : ". Did you mean " + near.get(0) + "?")
+              + (String.valueOf(e.getMessage()).matches("Unmatched.*\\.ya?ml'")
+                  ? ". A file goes after -f"
+                  : near.isEmpty() ? "" : ". Did you mean " + near.get(0) + "?")
               + "\nSee: "
               + e.getCommandLine().getCommandSpec().qualifiedName()
               + " --help");

@@ -33,6 +33,7 @@ final class ResetCommand implements Action {
         terminal,
         timeout.longest(),
         progress -> {
+          progress.operations().refuseIfCutOver();
           String name = progress.deployment().name();
           List<TableName> tables =
               streams.all() && !waits

@@ -1,10 +1,13 @@
 package io.pgsluice.cli.command;
 
+import io.pgsluice.cli.connect.ConnectorStatus;
+import io.pgsluice.cli.pipeline.Side;
 import io.pgsluice.cli.report.Exit;
 import io.pgsluice.cli.report.Terminal;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.config.SyncSettings;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 
@@ -22,8 +25,18 @@ final class ResumeCommand implements Action {
     return pipeline.with(
         terminal,
         progress -> {
+          progress.operations().refuseIfCutOver();
           String name = progress.deployment().name();
           if (streams.all()) {
+            boolean failed =
+                Stream.of(Side.values())
+                    .anyMatch(
+                        side ->
+                            progress
+                                .deployment()
+                                .status(side)
+                                .flatMap(ConnectorStatus::failure)
+                                .isPresent());
             progress.operations().resume();
             List<String> paused =
                 progress
@@ -38,6 +51,10 @@ final class ResumeCommand implements Action {
                 List.of(
                     "Resumed "
                         + name
+                        + (failed
+                            ? ", and restarted its failed tasks. See with status whether they fail"
+                                + " again"
+                            : "")
                         + (paused.isEmpty()
                             ? ""
                             : ". Some streams stay paused until you name them with --stream")));

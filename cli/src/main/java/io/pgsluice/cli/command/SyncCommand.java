@@ -46,6 +46,7 @@ final class SyncCommand implements Action {
         terminal,
         timeout.longest(),
         progress -> {
+          progress.operations().refuseIfCutOver();
           Pipeline running = progress.databases().pipeline();
           progress.deployment().requireRunning();
           if (streams.all()

@@ -40,7 +40,7 @@ final class TailCommand implements Action {
       description = "Starts with the oldest records, and not from now.")
   private boolean fromBeginning;
 
-  @Option(names = "--no-follow", description = "Prints the records that are there, and ends.")
+  @Option(names = "--no-follow", description = "Prints all that the topics hold, and ends.")
   private boolean ends;
 
   @Option(names = "--limit", paramLabel = "N", description = "Ends after so many changes.")

@@ -42,11 +42,12 @@ final class VerifyCommand implements Action {
         terminal,
         timeout.longest(),
         progress -> {
+          progress.operations().refuseIfCutOver();
           List<SourceTable> tables = streams.tables(progress);
           if (waits) {
             progress.loaded(
                 tables.stream()
-                    .filter(table -> !table.selection().paused())
+                    .filter(table -> !table.selection().paused() && table.problem() == null)
                     .map(SourceTable::name)
                     .toList());
           }

@@ -67,14 +67,13 @@ public final class Cutover {
     }
   }
 
-  private static final Duration LONGEST_DRAIN = Duration.ofSeconds(15);
-
   private final Progress progress;
   private final Databases databases;
   private final Pipeline pipeline;
   private final Access access;
   private final Terms terms;
   private final Drain drain;
+  private boolean mayHaveSealed;
   private final Verifier verifier;
 
   public Cutover(Progress progress, Access access, Terms terms) {
@@ -90,9 +89,8 @@ public final class Cutover {
   public Outcome run() {
     requireMirror();
     Optional<Plan> wayBack = terms.reverses() ? Optional.of(planWayBack()) : Optional.empty();
-    String version = drain.catalogVersion();
-    drain.describeNow(true);
-    progress.catchUp();
+    drain.catchUp();
+    int alterations = drain.alterations();
     List<SourceTable> tables = databases.streams();
     List<Blocker> blockers = new ArrayList<>(inspect(tables));
     List<Blocker> differences = unsafe(blockers).blocked() ? List.of() : verify(tables);
@@ -102,14 +100,12 @@ public final class Cutover {
     }
     progress.tell().accept("Analyzing the target");
     databases.target().execute("analyze");
-    progress.catchUp();
+    drain.catchUp();
     long stopped = System.nanoTime();
     terms.stopWrites().orElseThrow().run();
     progress.tell().accept("Waiting for the last writes");
-    boolean altered = !version.equals(drain.catalogVersion());
-    drain.describeNow(altered);
-    Position quiet = drain.untilQuiet(LONGEST_DRAIN);
-    List<SourceTable> now = version.equals(drain.catalogVersion()) ? tables : databases.streams();
+    Position quiet = drain.untilQuiet();
+    List<SourceTable> now = drain.alterations() == alterations ? tables : databases.streams();
     List<Blocker> reshaped = reshaped(tables, now);
     blockers =
         Stream.of(inspect(now), differences, reshaped.isEmpty() ? unequalAtRest() : reshaped)
@@ -137,17 +133,17 @@ public final class Cutover {
     return progress.operations().retire();
   }
 
+  /** After a failure. If so, only the target can tell. */
+  public boolean mayHaveSealed() {
+    return mayHaveSealed;
+  }
+
   private void requireMirror() {
     if (!pipeline.sinkConfig().mirrors()) {
       throw Refusal.badInput(
           "Only a mirror can be cut over to, and " + pipeline.name() + " is a warehouse");
     }
-    if (databases.copy().sealed()) {
-      throw Refusal.found(
-          pipeline.name()
-              + " is cut over already. To remove what is left of it, run: pgsluice delete "
-              + pipeline.name());
-    }
+    progress.operations().refuseIfCutOver();
     progress.deployment().requireRunning();
     SourceConfig config = pipeline.sourceConfig();
     if (databases.source().standby()
@@ -206,7 +202,9 @@ public final class Cutover {
             table ->
                 blocker(
                     Blocker.Kind.DIFFERENCES,
-                    table + ": a row that kept changing differs. reset --stream mends it."))
+                    table
+                        + ": its rows that kept changing differ, or were too many to compare now."
+                        + " Run verify."))
         .toList();
   }
 
@@ -240,6 +238,7 @@ public final class Cutover {
               }
               int sequences = Sequences.set(databases);
               fence.seal();
+              mayHaveSealed = true;
               progress.tell().accept("Set " + Words.count(sequences, "sequence"));
               return sequences;
             });

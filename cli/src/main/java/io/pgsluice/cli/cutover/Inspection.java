@@ -5,6 +5,7 @@ import io.pgsluice.cli.pipeline.Copy;
 import io.pgsluice.cli.pipeline.Databases;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
+import io.pgsluice.sink.config.MirrorSettings;
 import io.pgsluice.source.config.CaptureSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.table.SourceTable;
@@ -59,8 +60,8 @@ final class Inspection {
     unselected(tables);
     if (!config.capture().schema()) {
       add(
-          Blocker.Kind.NOT_CARRIED,
-          "Without ddl.capture, nothing but rows and sequences has been carried.");
+          Blocker.Kind.SCHEMA_CHANGES,
+          "This pipeline carries no DDL. See that both databases have had the same migrations.");
     }
     return found;
   }
@@ -98,6 +99,21 @@ final class Inspection {
    * The sink's own role is there without being carried, and the database is compared as it stands.
    */
   private void leftOut(Copy copy) {
+    MirrorSettings sink = databases.pipeline().sinkConfig().mirror();
+    Stream.of(MirrorSettings.OWNERS, MirrorSettings.PRIVILEGES)
+        .filter(flag -> !sink.settings().get(flag))
+        .forEach(
+            flag ->
+                add(
+                    Blocker.Kind.NOT_CARRIED,
+                    "The objects' " + flag.name() + ", since that setting is false on the sink."));
+    Stream.of(MirrorSettings.COMMENT, MirrorSettings.SECURITY_LABEL)
+        .filter(kind -> !sink.makes(kind))
+        .forEach(
+            kind ->
+                add(
+                    Blocker.Kind.NOT_CARRIED,
+                    "Each " + kind + ", which the sink's objects or objects.exclude leaves out."));
     String own = databases.target().text("select quote_ident(session_user)");
     copy.objects("left out").stream()
         .filter(
@@ -160,7 +176,7 @@ final class Inspection {
                     "Login "
                         + Sql.name(role)
                         + " has no password on the target, as far as can be seen. Set it there, or"
-                        + " set roles.passwords on the source.");
+                        + " set roles.passwords in the source's config.");
               }
             });
   }

@@ -1,6 +1,8 @@
 package io.pgsluice.cli.cutover;
 
 import io.pgsluice.cli.pipeline.Databases;
+import io.pgsluice.config.TablePattern;
+import io.pgsluice.source.config.SourceConfig;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -27,31 +29,40 @@ final class Sequences {
                     + ", 'select, usage') order by 1");
   }
 
-  /** Returns how many it has set. */
+  /**
+   * Those of the selected schemas, and never backwards: the target may use one of the same name
+   * itself. Returns how many it has set.
+   */
   static int set(Databases databases) {
+    List<TablePattern> selected =
+        databases.pipeline().sourceConfig().settings().get(SourceConfig.TABLES);
     List<List<String>> values =
         databases
             .source()
             .query(
                 captured(databases)
-                    ? "select id::oid::regclass::text, value::text, called::text from"
-                        + " pgsluice.sequence_values(true)"
-                    : "select "
+                    ? "select nspname, id::oid::regclass::text, value::text from"
+                        + " pgsluice.sequence_values(false) join pg_class c on c.oid = id::oid"
+                        + " join pg_namespace n on n.oid = relnamespace"
+                    : "select schemaname, "
                         + NAME
-                        + ", last_value::text, 'true' from pg_sequences where last_value is not"
-                        + " null and"
+                        + ", last_value::text from pg_sequences where last_value is not null and"
                         + OWN,
-                row -> List.of(row.getString(1), row.getString(2), row.getString(3)));
+                row -> List.of(row.getString(1), row.getString(2), row.getString(3)))
+            .stream()
+            .filter(
+                value -> selected.stream().anyMatch(pattern -> pattern.matchesSchema(value.get(0))))
+            .toList();
     IntFunction<String[]> column =
         place -> values.stream().map(value -> value.get(place)).toArray(String[]::new);
     return databases
         .target()
         .texts(
             """
-            select setval(seqrelid, value::int8, called::bool)::text
-            from unnest(?::text[], ?::text[], ?::text[]) given (name, value, called) join pg_sequence on seqrelid = to_regclass(name)\
+            select setval(seqrelid, value::int8)::text
+            from unnest(?::text[], ?::text[]) given (name, value) join pg_sequence on seqrelid = to_regclass(name)
+            where seqcycle or coalesce(sign(value::numeric - pg_sequence_last_value(seqrelid)) * sign(seqincrement) >= 0, true)\
             """,
-            column.apply(0),
             column.apply(1),
             column.apply(2))
         .size();

@@ -111,6 +111,13 @@ final class ConnectorSettings {
             });
     origins.forEach(
         (key, origin) -> {
+          if (Secrets.hides(key, config.getOrDefault(key, ""))) {
+            mistakes.add(
+                origin.place(),
+                origin.label()
+                    + ": Write its value. Only secrets, a dsn and Connect's own settings take a"
+                    + " reference");
+          }
           if (Secrets.exposes(key, config.getOrDefault(key, ""))
               && !(problems.bySetting().containsKey(key)
                   && !Secrets.refers(config.getOrDefault(key, "")))) {

@@ -104,12 +104,14 @@ final class Filled {
                 + within
                 + quotable(entry.key())
                 + "."
-                + (suggestion.isEmpty()
-                    ? " Use one of " + String.join(", ", names) + "."
-                    : suggestion));
+                + (suggestion.isEmpty() && entry.value().absent()
+                    ? " If it is part of a value with a comma, put quotes around that."
+                    : suggestion.isEmpty()
+                        ? " Use one of " + String.join(", ", names) + "."
+                        : suggestion));
       } else if (!seen.add(name.get())) {
         mistakes.add(entry.place(), within + name.get() + " is given twice. Remove one");
-      } else if (!entry.value().absent()) {
+      } else if (!entry.value().absent() || (within + name.get()).equals(Fields.STREAMS.path())) {
         read(within + name.get(), entry);
       }
     }

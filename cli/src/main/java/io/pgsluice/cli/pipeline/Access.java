@@ -84,14 +84,17 @@ public record Access(Secrets secrets, Map<Side, String> given) {
         side);
   }
 
-  public static Session open(Dsn dsn, Side side) {
+  public Session open(Pipeline pipeline, Side side) {
     try {
-      return Session.open(dsn);
+      return Session.open(dsn(pipeline, side));
     } catch (SluiceException e) {
       throw Refusal.unanswered(
-          e.reason().replaceFirst("\\.?$", ".")
-              + " To reach it in another way from here, pass "
-              + option(side));
+          e.reason()
+              + (given.containsKey(side)
+                  ? ""
+                  : (e.reason().endsWith(".") ? "" : ".")
+                      + " To reach it in another way from here, pass "
+                      + option(side)));
     }
   }
 

@@ -33,6 +33,11 @@ public record Copy(Session session, String sink, String prefix) {
       return state.equals("streaming") || state.equals("synced");
     }
 
+    /** Whether it is meant not to flow. */
+    public boolean resting() {
+      return state.equals("gone") || state.equals("paused");
+    }
+
     public String said() {
       return name + " is " + state + "." + (reason == null ? "" : " " + reason);
     }
@@ -90,10 +95,12 @@ public record Copy(Session session, String sink, String prefix) {
     Map<String, Table> tables = new TreeMap<>();
     query(
             """
-            select source_schema, source_table, t.state, t.reason, t.rows_read, t.rows_estimated, extract(epoch from lag)::float8,
-              case when t.state = 'reading' and t.rows_read between 1 and t.rows_estimated then
-                extract(epoch from now() - reading_since)::float8 * (t.rows_estimated - t.rows_read) / t.rows_read end
-            from pgsluice._sluice_tables t left join pgsluice._sluice_streams using (sink, prefix, source_schema, source_table)\
+              select source_schema, source_table,
+            case when t.state = 'waiting' and starts_with(t.reason, 'It is paused at the source') then 'paused' else t.state end,
+            t.reason, t.rows_read, t.rows_estimated, extract(epoch from lag)::float8,
+                case when t.state = 'reading' and t.rows_read between 1 and t.rows_estimated then
+                  extract(epoch from now() - reading_since)::float8 * (t.rows_estimated - t.rows_read) / t.rows_read end
+              from pgsluice._sluice_tables t left join pgsluice._sluice_streams using (sink, prefix, source_schema, source_table)\
             """
                 + OWN,
             row ->
@@ -107,6 +114,27 @@ public record Copy(Session session, String sink, String prefix) {
                     row.getObject(7, Double.class)))
         .forEach(table -> tables.put(table.name(), table));
     return tables;
+  }
+
+  /** What holds up all tables, led by a space; empty if nothing is known to. */
+  public String report() {
+    return String.join(
+        "",
+        query(
+            "select ' ' || message from pgsluice._sluice_reports"
+                + OWN
+                + " and reported_at > now() - interval '1 minute'",
+            row -> row.getString(1)));
+  }
+
+  /** The target tables of other pipelines, each with its sink. */
+  public Map<TableName, String> othersTables() {
+    return query(
+            "select target_schema, target_table, sink from pgsluice._sluice_streams where (sink,"
+                + " prefix) <> (?, ?) and target_table is not null",
+            row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getString(3)))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   public List<Hold> holds() {

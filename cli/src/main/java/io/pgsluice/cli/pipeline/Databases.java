@@ -40,7 +40,7 @@ public final class Databases implements AutoCloseable {
   public Session session(Side side) {
     Session session = sessions.get(side);
     if (session == null || session.closed()) {
-      session = Access.open(access.dsn(pipeline, side), side);
+      session = access.open(pipeline, side);
       sessions.put(side, session);
     }
     return session;

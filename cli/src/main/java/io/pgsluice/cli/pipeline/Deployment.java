@@ -51,6 +51,7 @@ public record Deployment(ConnectClient connect, String name) {
 
   public Pipeline pipeline() {
     return find()
+        .map(Pipeline::readable)
         .orElseThrow(
             () ->
                 Refusal.badInput(
@@ -63,6 +64,13 @@ public record Deployment(ConnectClient connect, String name) {
                         + Side.SINK.connectorOf(name)
                         + ". Apply its file first."
                         + Spelling.suggestion(name, all(connect))));
+  }
+
+  /** The cluster's other pipelines. */
+  public Stream<Pipeline> others() {
+    return all(connect).stream()
+        .filter(other -> !other.equals(name))
+        .flatMap(other -> new Deployment(connect, other).find().stream());
   }
 
   /** Returns once the connectors are in that state, or have failed on the way to running. */

@@ -1,5 +1,8 @@
 package io.pgsluice.cli.pipeline;
 
+import io.pgsluice.cli.report.Refusal;
+import io.pgsluice.config.Settings;
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.source.config.SourceConfig;
@@ -11,6 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -43,6 +47,25 @@ public record Operations(Deployment deployment, Databases databases) {
   public void reset() {
     forgetOffsets();
     resume();
+  }
+
+  /**
+   * A pipeline can be operated from a machine that cannot reach its target, whose seal holds either
+   * way.
+   */
+  public void refuseIfCutOver() {
+    boolean sealed;
+    try {
+      sealed = databases.pipeline().sinkConfig().mirrors() && databases.copy().sealed();
+    } catch (Refusal | SluiceException unreachable) {
+      return;
+    }
+    if (sealed) {
+      throw Refusal.found(
+          deployment.name()
+              + " is cut over. To remove what is left of it, run: pgsluice delete "
+              + deployment.name());
+    }
   }
 
   public void resume() {
@@ -81,6 +104,24 @@ public record Operations(Deployment deployment, Databases databases) {
   public List<String> retire() {
     SourceConfig config = databases.pipeline().sourceConfig();
     Session source = databases.source();
+    Optional<Pipeline> rival =
+        deployment
+            .others()
+            .filter(
+                other ->
+                    other.sourceConfig().slot().equals(config.slot())
+                        && Objects.equals(
+                            other.source().get(Settings.DSN.name()),
+                            databases.pipeline().source().get(Settings.DSN.name())))
+            .findAny();
+    if (rival.isPresent()) {
+      return List.of(
+          "Left slot "
+              + config.slot()
+              + " and its publication, which "
+              + rival.get().name()
+              + " uses too");
+    }
     List<String> done = new ArrayList<>();
     new Patience(Duration.ofSeconds(30))
         .until(
@@ -121,11 +162,14 @@ public record Operations(Deployment deployment, Databases databases) {
     if (owned.isEmpty()) {
       return Optional.empty();
     }
+    // One that has all tables, or that was not ours to drop, counts while some slot may read it.
     List<String> users =
         source.texts(
-            "select pubname from pg_publication_tables join pg_publication using (pubname) where"
-                + " schemaname = 'pgsluice' and tablename = 'objects' and pubname <> ? and not"
-                + " puballtables",
+            """
+            select pubname from pg_publication_tables join pg_publication using (pubname)
+            where schemaname = 'pgsluice' and tablename = 'objects' and (pubname <> ? and not puballtables
+              or exists (select from pg_replication_slots where database = current_database() and plugin = 'pgoutput'))\
+            """,
             config.publication());
     if (!users.isEmpty()) {
       return Optional.of("Left the capture, which publication " + users.get(0) + " still has");

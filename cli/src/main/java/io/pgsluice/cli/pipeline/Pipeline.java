@@ -1,5 +1,6 @@
 package io.pgsluice.cli.pipeline;
 
+import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.config.Problems;
 import io.pgsluice.model.Digest;
 import io.pgsluice.model.Json;
@@ -8,6 +9,7 @@ import io.pgsluice.source.config.SourceConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The configurations of two connectors, with references to secrets unresolved. */
 public record Pipeline(String name, Map<String, String> source, Map<String, String> sink) {
@@ -37,6 +39,24 @@ public record Pipeline(String name, Map<String, String> source, Map<String, Stri
 
   public SinkConfig sinkConfig() {
     return new SinkConfig(sink, new Problems());
+  }
+
+  /** Throws if the command line would misread it. */
+  public Pipeline readable() {
+    Stream.of(source, sink)
+        .flatMap(config -> config.entrySet().stream())
+        .filter(setting -> Secrets.hides(setting.getKey(), setting.getValue()))
+        .findAny()
+        .ifPresent(
+            setting -> {
+              throw Refusal.badInput(
+                  setting.getKey()
+                      + " of "
+                      + name
+                      + " is a reference, which only the worker resolves. Give the connector its"
+                      + " value");
+            });
+    return this;
   }
 
   /** A hash of all but the {@link Requests}. */

@@ -6,6 +6,8 @@ import io.pgsluice.model.Lsn;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.ledger.Position;
 import io.pgsluice.sink.ledger.TableState;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.slot.Slot;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -30,17 +32,26 @@ public record Progress(
 
   /** Until it has every transaction that the source has committed by now. */
   public Position catchUp() {
-    Lsn end = databases.logEnd();
-    until(
-        () ->
-            databases.copy().applied().lsn().before(end)
-                ? Optional.of("The target has yet to reach " + end + ".")
-                : Optional.empty());
-    return databases.copy().applied();
+    return reach(databases.logEnd());
   }
 
   /** Until each table has its rows and takes changes. */
   public void loaded(List<TableName> tables) {
+    SourceConfig config = databases.pipeline().sourceConfig();
+    if (config.followsLog()) {
+      // Until then the target may tell of an earlier pipeline of this name.
+      Supplier<Optional<Lsn>> slot =
+          () ->
+              Slot.find(databases.source(), config.slot())
+                  .map(Slot::confirmed)
+                  .filter(lsn -> !lsn.equals(Lsn.ZERO));
+      until(
+          () ->
+              slot.get().isPresent()
+                  ? Optional.empty()
+                  : Optional.of("The source has yet to make its slot."));
+      reach(slot.get().orElse(Lsn.ZERO));
+    }
     placedAfter(Map.of(), tables);
   }
 
@@ -104,6 +115,16 @@ public record Progress(
           }
           return left;
         });
+  }
+
+  private Position reach(Lsn position) {
+    until(
+        () ->
+            databases.copy().applied().lsn().before(position)
+                ? Optional.of(
+                    "The target has yet to reach " + position + "." + databases.copy().report())
+                : Optional.empty());
+    return databases.copy().applied();
   }
 
   private void placedAfter(Map<TableName, TableState> before, List<TableName> tables) {

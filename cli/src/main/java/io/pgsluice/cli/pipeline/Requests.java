@@ -28,7 +28,7 @@ public final class Requests {
     Map<String, String> merged = new TreeMap<>(wanted);
     live.forEach(
         (key, value) -> {
-          if (isOne(key)) {
+          if (isOne(key) && !Secrets.refers(value)) {
             merged.merge(
                 key,
                 value,

@@ -22,6 +22,8 @@ public record Secrets(Map<String, String> environment) {
   private static final Pattern LITERAL_LOGIN =
       Pattern.compile("(?i)(password|secret)\\s*=\\s*+(?![\"']?\\$\\{)");
 
+  private static final Pattern URL_LOGIN = Pattern.compile("://[^/:@\\s]*+:[^/@\\s]++@");
+
   public static boolean refers(String value) {
     return Settings.REFERENCE.matcher(value).find();
   }
@@ -38,9 +40,19 @@ public record Secrets(Map<String, String> environment) {
                       .anyMatch(password -> other.orElseThrow().entrySet().contains(password)))
           .orElseGet(() -> !Settings.REFERENCE.matcher(value.strip()).matches());
     }
-    return SECRET.matcher(key).matches()
-        && !value.isEmpty()
-        && (!refers(value) || LITERAL_LOGIN.matcher(value).find());
+    return (SECRET.matcher(key).matches()
+            && !value.isEmpty()
+            && (!refers(value) || LITERAL_LOGIN.matcher(value).find()))
+        || (!key.startsWith("table.")
+            && URL_LOGIN.matcher(Settings.REFERENCE.matcher(value).replaceAll("")).find());
+  }
+
+  /** Whether it is a reference in a setting that the command line has to read itself. */
+  public static boolean hides(String key, String value) {
+    return refers(value)
+        && !key.equals(Settings.DSN.name())
+        && !SECRET.matcher(key).matches()
+        && !key.matches(Settings.CONNECT_SETTINGS);
   }
 
   public static String shown(String key, String value) {

@@ -99,6 +99,17 @@ public final class Planner {
       note(Side.SINK, deployment.connect().validate(own.sink()));
     }
     Pipeline wanted = own.with(Side.SOURCE, source);
+    if (before.source().isEmpty() && !wanted.sourceConfig().prefix().equals(wanted.name())) {
+      deployment
+          .others()
+          .filter(other -> other.sourceConfig().prefix().equals(wanted.sourceConfig().prefix()))
+          .forEach(
+              other ->
+                  problems.add(
+                      other.name()
+                          + " has this topic.prefix. Give each pipeline its own, or delete that one"
+                          + " first"));
+    }
     if (!before.sink().isEmpty()
         && before.sinkConfig().mirrors() != wanted.sinkConfig().mirrors()) {
       problems.add("A target cannot change its layout. Use a new pipeline, and another database");
@@ -195,6 +206,19 @@ public final class Planner {
           .map(name -> name + " is no longer replicated. Its table stays on the target")
           .sorted()
           .forEach(warnings::add);
+      tables.stream()
+          .filter(
+              table ->
+                  table.followsLog()
+                      && table.problem() == null
+                      && !table.withoutIdentity().isEmpty())
+          .forEach(
+              table ->
+                  warnings.add(
+                      table.name()
+                          + " has no key, so the source gives it REPLICA IDENTITY FULL, which"
+                          + " stays"));
+      problems.addAll(Clashes.of(databases, tables));
       Optional<String> startsOver =
           before.source().isEmpty() ? Optional.empty() : startsOver(before, wanted);
       SinkConfig sinkBefore = before.sinkConfig();
@@ -263,6 +287,13 @@ public final class Planner {
       warnings.add(
           "If the new dsn is another server, and no promoted standby, the source fails until you"
               + " run: pgsluice reset "
+              + wanted.name());
+    }
+    if (!Objects.equals(
+        before.sink().get(Settings.DSN.name()), wanted.sink().get(Settings.DSN.name()))) {
+      warnings.add(
+          "If the sink's new dsn is another database, it gets what the topics still hold. To fill"
+              + " it anew, run: pgsluice reset "
               + wanted.name());
     }
     return old.followsLog() == next.followsLog()

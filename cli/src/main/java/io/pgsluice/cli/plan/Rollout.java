@@ -1,5 +1,7 @@
 package io.pgsluice.cli.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgsluice.cli.connect.ConnectClient;
 import io.pgsluice.cli.pipeline.Deployment;
 import io.pgsluice.cli.pipeline.Pipeline;
@@ -7,6 +9,7 @@ import io.pgsluice.cli.pipeline.Side;
 import io.pgsluice.cli.pipeline.State;
 import io.pgsluice.cli.report.Refusal;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,8 @@ public final class Rollout {
 
   /** Latest first. Each is noted before its step, whose reply may be lost. */
   private final Deque<Map.Entry<String, Runnable>> undo = new ArrayDeque<>();
+
+  private final List<String> started = new ArrayList<>();
 
   private Rollout(ConnectClient connect) {
     this.connect = connect;
@@ -35,7 +40,20 @@ public final class Rollout {
       plans.forEach(rollout::update);
       plans.forEach(rollout::move);
     } catch (ConnectClient.Failure | Refusal e) {
-      throw Refusal.unanswered(e.getMessage() + "\n" + rollout.restore());
+      throw Refusal.unanswered(
+          e.getMessage()
+              + "\n"
+              + rollout.restore()
+              + rollout.started.stream()
+                  .map(
+                      name ->
+                          "\n"
+                              + name
+                              + " had started, and may have left a slot that holds WAL. Apply"
+                              + " again, or run: pgsluice delete "
+                              + name
+                              + " -f FILE")
+                  .collect(joining()));
     }
   }
 
@@ -81,6 +99,9 @@ public final class Rollout {
       State was =
           Optional.ofNullable(plan.live().get(side)).map(Plan.Live::state).orElse(State.STOPPED);
       if (was != plan.wanted().state()) {
+        if (side == Side.SOURCE && !plan.live().containsKey(side)) {
+          started.add(plan.name());
+        }
         step(
             side.connectorOf(plan.name()),
             () -> deployment.move(plan.wanted().state(), side),

@@ -60,18 +60,25 @@ final class Inquiry {
     Optional<Position> position = source.join();
     Recorded recorded = target.join();
     List<String> errors = new ArrayList<>();
-    connectors.forEach(
-        connector ->
-            connector
-                .failure()
-                .ifPresent(
-                    cause ->
-                        errors.add(
-                            connector.name()
-                                + " has failed: "
-                                + cause
-                                + "\nMend that, and run: pgsluice resume "
-                                + deployment.name())));
+    if (recorded.sealed()
+        && (position.isPresent()
+            || connectors.stream().anyMatch(connector -> !connector.is("stopped")))) {
+      errors.add(
+          "It is cut over, but still runs or holds WAL. Run: pgsluice delete " + deployment.name());
+    } else {
+      connectors.forEach(
+          connector ->
+              connector
+                  .failure()
+                  .ifPresent(
+                      cause ->
+                          errors.add(
+                              connector.name()
+                                  + " has failed: "
+                                  + cause
+                                  + "\n"
+                                  + wayOn(connector, cause))));
+    }
     position
         .filter(Position::lost)
         .ifPresent(
@@ -83,7 +90,7 @@ final class Inquiry {
                         + deployment.name()));
     Map<String, List<String>> byReason = new LinkedHashMap<>();
     recorded.tables().values().stream()
-        .filter(table -> table.reason() != null && !table.state().equals("gone"))
+        .filter(table -> table.reason() != null && !table.resting() && !recorded.sealed())
         .forEach(
             table ->
                 byReason
@@ -92,7 +99,13 @@ final class Inquiry {
     // A table that is only queued for a lane needs nobody.
     boolean queued =
         byReason.keySet().removeIf(reason -> reason.matches("It is queued to be read( again)?\\."));
-    byReason.forEach((reason, names) -> errors.add(subject(names) + reason));
+    byReason.forEach(
+        (reason, names) ->
+            errors.add(
+                subject(names)
+                    + reason.replace(
+                        "See its holds in pgsluice._sluice_holds.",
+                        "To end its holds, see: pgsluice holds --help")));
     List<Copy.Table> tables =
         recorded.tables().values().stream()
             .filter(
@@ -104,7 +117,7 @@ final class Inquiry {
     boolean reading =
         queued
             || (recorded.applied().equals(Lsn.ZERO) && tables.isEmpty())
-            || tables.stream().anyMatch(table -> !table.flows() && !table.state().equals("gone"));
+            || tables.stream().anyMatch(table -> !table.flows() && !table.resting());
     List<Copy.Item> stuck =
         recorded.waiting().stream()
             .filter(
@@ -113,9 +126,9 @@ final class Inquiry {
     State asked =
         connectors.stream().map(State::of).max(Comparator.naturalOrder()).orElse(State.RUNNING);
     String state =
-        recorded.sealed()
+        recorded.sealed() && errors.isEmpty()
             ? "cut over"
-            : asked != State.RUNNING
+            : asked != State.RUNNING && !recorded.sealed()
                 ? Words.of(asked)
                 : !errors.isEmpty()
                         || !recorded.holds().isEmpty()
@@ -146,6 +159,14 @@ final class Inquiry {
         stuck,
         errors,
         List.copyOf(unknown));
+  }
+
+  private String wayOn(ConnectorStatus connector, String cause) {
+    boolean startsOver =
+        connector.name().equals(Side.SOURCE.connectorOf(deployment.name()))
+            && cause.matches("(?is).*reset\\b.*offsets.*");
+    return (startsOver ? "This does that: pgsluice reset " : "Mend that, and run: pgsluice resume ")
+        + deployment.name();
   }
 
   private static String subject(List<String> tables) {

@@ -2,9 +2,11 @@ package io.pgsluice.cli.tail;
 
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.cli.report.Terminal;
+import io.pgsluice.config.Spelling;
 import io.pgsluice.config.TablePattern;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Json;
+import io.pgsluice.model.TableName;
 import io.pgsluice.wire.ControlRecords;
 import io.pgsluice.wire.RowDecoder;
 import java.time.Duration;
@@ -88,6 +90,23 @@ public final class Tail {
               + ControlRecords.topic(prefix)
               + ". Check --bootstrap-server, and that the pipeline has started");
     }
+    List<TableName> known =
+        partitions.keySet().stream()
+            .map(partition -> partition.topic().substring(prefix.length() + 1).split("\\.", 2))
+            .map(parts -> new TableName(parts[0], parts[1]))
+            .distinct()
+            .toList();
+    extent.streams().stream()
+        .filter(pattern -> known.stream().noneMatch(pattern::matches))
+        .forEach(
+            pattern ->
+                terminal.tell(
+                    "No topic is named after "
+                        + pattern
+                        + "."
+                        + Spelling.suggestion(
+                            pattern.qualified(),
+                            known.stream().map(TableName::toString).toList())));
     Map<TopicPartition, Long> ends = rows.endOffsets(partitions.keySet());
     if (!extent.fromBeginning()) {
       ends.forEach(rows::seek);

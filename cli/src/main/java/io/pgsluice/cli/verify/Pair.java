@@ -7,6 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +20,7 @@ import java.util.stream.Stream;
 record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, boolean ordered) {
   private static final int RANGE_ROWS = 100_000;
   private static final int ROWS_PER_BUCKET = 25;
+  private static final int MOST_SIFTS = 4;
   private static final int MOST_BUCKETS = 1 << 18;
 
   /** Takes the rows that differ as they are read, and tells whether to go on. */
@@ -28,7 +32,7 @@ record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, b
    * Compares range by range, and within one bucket by bucket. Returns how many of the source's rows
    * it has seen.
    */
-  long scan(Executor other, Differing differing) {
+  long scan(Executor other, Runnable catchUp, Differing differing) {
     long expected = ordered ? RANGE_ROWS : Math.max(RANGE_ROWS, table.catalog().estimatedRows());
     int buckets =
         Integer.highestOneBit((int) Math.min(MOST_BUCKETS, 2 * expected / ROWS_PER_BUCKET));
@@ -41,11 +45,24 @@ record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, b
               : Optional.empty();
       String atSource = range(source, low, high);
       String atTarget = range(target, low, high);
-      Both<Map<Integer, Rows.Sum>> sums =
-          Both.of(
-              other, () -> source.sums(atSource, buckets), () -> target.sums(atTarget, buckets));
+      Supplier<Both<Map<Integer, Rows.Sum>>> summing =
+          () ->
+              Both.of(
+                  other,
+                  () -> source.sums(atSource, buckets),
+                  () -> target.sums(atTarget, buckets));
+      Both<Map<Integer, Rows.Sum>> sums = summing.get();
       rows += sums.source().values().stream().mapToLong(Rows.Sum::rows).sum();
-      for (List<Integer> some : unequal(sums)) {
+      List<List<Integer>> groups = unequal(sums, bucket -> true);
+      // Each group costs a scan, and a bucket that only lagged is soon equal.
+      for (int sift = 0; sift < MOST_SIFTS && groups.size() > 2; sift++) {
+        catchUp.run();
+        groups =
+            unequal(
+                summing.get(),
+                groups.stream().flatMap(List::stream).collect(Collectors.toSet())::contains);
+      }
+      for (List<Integer> some : groups) {
         Both<Map<String, Seen>> seen =
             Both.of(
                 other,
@@ -69,7 +86,8 @@ record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, b
   }
 
   /** In groups whose rows fit in memory. */
-  private static List<List<Integer>> unequal(Both<Map<Integer, Rows.Sum>> sums) {
+  private static List<List<Integer>> unequal(
+      Both<Map<Integer, Rows.Sum>> sums, Predicate<Integer> among) {
     List<List<Integer>> groups = new ArrayList<>();
     Rows.Sum none = new Rows.Sum(0, "");
     long room = 0;
@@ -79,7 +97,7 @@ record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, b
             .toList()) {
       Rows.Sum ours = sums.source().getOrDefault(bucket, none);
       Rows.Sum theirs = sums.target().getOrDefault(bucket, none);
-      if (!ours.equals(theirs)) {
+      if (!ours.equals(theirs) && among.test(bucket)) {
         if (room <= 0) {
           groups.add(new ArrayList<>());
           room = 2L * RANGE_ROWS;

@@ -19,7 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds each table's copy, and which of its columns hold the source's. */
 final class Pairing {
@@ -28,6 +32,9 @@ final class Pairing {
       select concat_ws(' ', datcollate, to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale') from pg_database d
       where datname = current_database()\
       """;
+
+  private static final Pattern NUMBER =
+      Pattern.compile("smallint|integer|bigint|real|double precision|numeric(\\([-\\d,]+\\))?");
 
   private final Databases databases;
   private final Definitions definitions = new Definitions();
@@ -42,15 +49,29 @@ final class Pairing {
     sameCollation = databases.source().text(COLLATION).equals(databases.target().text(COLLATION));
   }
 
-  /** Why it is not meant to have the source's rows, if it is not. */
-  Optional<String> unlike(SourceTable table, TableState.Live live) {
-    return live.appended()
-        ? Optional.of("It has a row for each change.")
-        : !mirrors
-                && live.sync().kind() == Sync.Kind.CHANGES_ONLY
-                && table.selection().skipsFirstRead()
-            ? Optional.of("It has had no first read.")
-            : Optional.empty();
+  /** For a table that needs no look at its rows. */
+  Optional<Comparison> verdict(SourceTable table, TableState.Live live) {
+    if (live.appended()
+        || (!mirrors
+            && live.sync().kind() == Sync.Kind.CHANGES_ONLY
+            && table.selection().skipsFirstRead())) {
+      return Optional.of(
+          Comparison.not(
+              Comparison.Result.SKIPPED,
+              table,
+              live.appended() ? "It has a row for each change." : "It has had no first read."));
+    }
+    Set<String> there = typesOf(live).keySet();
+    Optional<String> gone =
+        there.isEmpty()
+            ? Optional.of("Table " + live.table())
+            : live.columns().stream()
+                .filter(name -> !name.isEmpty() && !there.contains(name))
+                .findFirst()
+                .map(name -> "Column " + name);
+    return gone.map(
+        what ->
+            Comparison.not(Comparison.Result.DIFFERS, table, what + " is gone from the target."));
   }
 
   /** Empty while the target has yet to follow a change of its columns. */
@@ -87,6 +108,7 @@ final class Pairing {
             ? key.stream().map(column -> BuiltinTypes.sqlName(column.toColumn(null))).toList()
             : List.of();
     RowFilter filter = table.selection().filter();
+    Map<String, String> types = typesOf(live);
     String version = "xmin::text::int8";
     Rows source =
         new Rows(
@@ -94,7 +116,10 @@ final class Pairing {
             table.searchPath(),
             table.catalog().fromSql(),
             filter == null ? "true" : filter.sql(),
-            names.keySet().stream().map(Sql::name).toList(),
+            table.columns().stream()
+                .filter(column -> names.containsKey(column.name()))
+                .map(column -> asStored(column, types.get(names.get(column.name()))))
+                .toList(),
             key.stream().map(column -> Sql.name(column.name())).toList(),
             keyTypes,
             table.catalog().root().logged() && table.catalog().selectable() ? version : "0",
@@ -104,7 +129,9 @@ final class Pairing {
             databases::target,
             mirrors ? table.searchPath() : "",
             mirrors ? table.catalog().fromSql() : Sql.name(live.table()),
-            !mirrors && marksDeleted(live) ? "not " + TargetTable.DELETED : "true",
+            !mirrors && types.containsKey(TargetTable.DELETED)
+                ? "not " + TargetTable.DELETED
+                : "true",
             names.values().stream().map(Sql::name).toList(),
             key.stream().map(column -> Sql.name(requireNonNull(names.get(column.name())))).toList(),
             keyTypes,
@@ -119,12 +146,25 @@ final class Pairing {
         || (column.collateSql().endsWith("\"default\"") ? sameCollation : mirrors);
   }
 
-  private boolean marksDeleted(TableState.Live live) {
+  private Map<String, String> typesOf(TableState.Live live) {
     return databases
         .target()
-        .test(
-            "select true from pg_attribute where attrelid = to_regclass(?) and attname = ?",
-            Sql.name(live.table()),
-            TargetTable.DELETED);
+        .query(
+            "select attname, format_type(atttypid, atttypmod) from pg_attribute where attrelid ="
+                + " to_regclass(?) and attnum > 0",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            Sql.name(live.table()))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** A column that you have made wider on the target prints the same number in another way. */
+  private static String asStored(CatalogColumn column, @Nullable String targetType) {
+    boolean widened =
+        targetType != null
+            && !targetType.equals(column.declaredSql())
+            && NUMBER.matcher(targetType).matches()
+            && NUMBER.matcher(column.declaredSql()).matches();
+    return Sql.name(column.name()) + (widened ? "::text::" + targetType : "");
   }
 }

@@ -65,7 +65,7 @@ final class Tally {
                   entry
                       .getValue()
                       .look(
-                          target.getOrDefault(entry.getKey(), Seen.NOTHING),
+                          asWritten(target.getOrDefault(entry.getKey(), Seen.NOTHING)),
                           source.getOrDefault(entry.getKey(), Seen.NOTHING));
               if (finding == Suspect.Finding.DIFFERS && !settled()) {
                 differences.add(difference(entry.getValue()));
@@ -95,12 +95,13 @@ final class Tally {
   boolean equalAtRest() {
     Map<String, Seen> source = pair.source().find(restless);
     Map<String, Seen> target = pair.target().find(restless);
-    return restless.keySet().stream()
-        .allMatch(
-            id ->
-                source
-                    .getOrDefault(id, Seen.NOTHING)
-                    .sameRows(target.getOrDefault(id, Seen.NOTHING)));
+    return busy == restless.size()
+        && restless.keySet().stream()
+            .allMatch(
+                id ->
+                    source
+                        .getOrDefault(id, Seen.NOTHING)
+                        .sameRows(target.getOrDefault(id, Seen.NOTHING)));
   }
 
   void cannotTell(String reason) {
@@ -132,5 +133,12 @@ final class Tally {
         .keyColumns()
         .forEach(column -> key.put(column.name(), suspect.cells().get(key.size())));
     return new Comparison.Difference(suspect.kind(), key);
+  }
+
+  /** Each sync writes a row that differs again, which is no sign of a change at the source. */
+  private Seen asWritten(Seen atTarget) {
+    return pair.table().followsLog()
+        ? atTarget
+        : new Seen(atTarget.cells(), atTarget.rows(), atTarget.hash(), "");
   }
 }

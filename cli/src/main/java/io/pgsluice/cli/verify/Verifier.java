@@ -4,6 +4,7 @@ import io.pgsluice.catalog.Catalog;
 import io.pgsluice.cli.pipeline.Copy;
 import io.pgsluice.cli.pipeline.Databases;
 import io.pgsluice.cli.pipeline.Progress;
+import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.ledger.Hold;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -94,8 +96,11 @@ public final class Verifier {
               Comparison.not(
                   Comparison.Result.UNKNOWN,
                   table,
-                  (row == null ? "The target has not heard of it." : row.said())
-                      + " --wait waits for it."));
+                  Objects.requireNonNullElseGet(
+                      table.problem(),
+                      () ->
+                          (row == null ? "The target has not heard of it." : row.said())
+                              + (table.selection().paused() ? "" : " --wait waits for it."))));
         } else if (state.holds().stream()
             .anyMatch(hold -> hold.kind() != Hold.Kind.NAME && hold.kind() != Hold.Kind.LEFTOVER)) {
           results.add(
@@ -105,21 +110,21 @@ public final class Verifier {
                   "Some of its values are held. See pgsluice holds."));
         } else {
           pairing
-              .unlike(table, live)
-              .ifPresentOrElse(
-                  reason -> results.add(Comparison.not(Comparison.Result.SKIPPED, table, reason)),
-                  () ->
-                      pairing
-                          .pair(table, live)
-                          .ifPresentOrElse(
-                              pair -> scan(pair, other),
-                              () ->
-                                  results.add(
-                                      Comparison.not(
-                                          Comparison.Result.UNKNOWN,
-                                          table,
-                                          "The target has yet to follow a change of its columns."
-                                              + " Verify again."))));
+              .verdict(table, live)
+              .or(
+                  () -> {
+                    Optional<Pair> pair = pairing.pair(table, live);
+                    pair.ifPresent(both -> scan(both, other));
+                    return pair.isPresent()
+                        ? Optional.empty()
+                        : Optional.of(
+                            Comparison.not(
+                                Comparison.Result.UNKNOWN,
+                                table,
+                                "The target has yet to follow a change of its columns. Verify"
+                                    + " again."));
+                  })
+              .ifPresent(results::add);
         }
       }
       settle();
@@ -141,6 +146,7 @@ public final class Verifier {
             tally.saw(
                 pair.scan(
                     other,
+                    pair.table().followsLog() ? progress::catchUp : () -> {},
                     (id, atSource, cells) -> {
                       tally.suspect(id, new Suspect(cells, atSource));
                       if (++open >= MOST_OPEN) {
@@ -167,11 +173,16 @@ public final class Verifier {
               .filter(table -> !table.followsLog())
               .map(SourceTable::name)
               .toList();
-      if (!synced.isEmpty()) {
-        progress.synced(synced, progress.operations().sync(synced));
-      }
-      if (unsettled().anyMatch(tally -> tally.pair().table().followsLog())) {
-        progress.catchUp();
+      try {
+        if (!synced.isEmpty()) {
+          progress.synced(synced, progress.operations().sync(synced));
+        }
+        if (unsettled().anyMatch(tally -> tally.pair().table().followsLog())) {
+          progress.catchUp();
+        }
+      } catch (Refusal e) {
+        unsettled()
+            .forEach(tally -> tally.cannotTell("It differs, but may only lag. " + e.reason()));
       }
       unsettled().forEach(tally -> attempt(tally, tally::lookAgain));
       if (look == LOOKS - 2) {
@@ -220,6 +231,8 @@ public final class Verifier {
   private static void attempt(Tally tally, Runnable work) {
     try {
       work.run();
+    } catch (Refusal e) {
+      tally.cannotTell(e.reason());
     } catch (SluiceException e) {
       if (!e.catalogMoved() && !e.lockTimedOut()) {
         throw e.during("Cannot compare " + tally.pair().table().name());

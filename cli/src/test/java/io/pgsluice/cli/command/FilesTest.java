@@ -204,6 +204,7 @@ class FilesTest {
         "{dsn: host=db, password:hunter2}",
         "{dsn: host=db, password: \"hunter2}",
         "{dsn: host=db, config: {password:hunter2}}",
+        "{dsn: host=db, config: {value.converter.url: 'https://me:hunter2@registry'}}",
         "{dsn: host=db, config: {producer.override.sasl.jaas.config: 'x user=\"${env:U}\""
             + " password=\"hunter2\";'}}"
       })
@@ -211,6 +212,18 @@ class FilesTest {
     Ran ran = render(PLAIN.replaceFirst("spec: .*", Matcher.quoteReplacement("spec: " + spec)));
     assertThat(ran.code()).isEqualTo(2);
     assertThat(ran.out() + ran.err()).startsWith("stdin:").doesNotContain("hunter2");
+  }
+
+  @Test
+  void whatWouldBeMisreadIsRefused() {
+    assertThat(render(PLAIN.replace("source: {ref: db}", "source: {ref: db, streams: }")).err())
+        .contains("a list of at least one");
+    assertThat(
+            render(
+                    PLAIN.replace(
+                        "source: {ref: db}", "source: {ref: db, config: {slot: '${env:SLOT}'}}"))
+                .err())
+        .contains("slot: Write its value");
   }
 
   @Test

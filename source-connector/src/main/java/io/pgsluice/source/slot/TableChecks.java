@@ -2,6 +2,7 @@ package io.pgsluice.source.slot;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.model.TableName;
@@ -55,7 +56,15 @@ final class TableChecks {
     if (table.followsLog()) {
       partitions(
           table.catalog(), text -> findings.add(new Finding(SourceConfig.TABLES.name(), text)));
-      identity(table, text -> findings.add(new Finding(SourceConfig.KEYLESS_TABLES.name(), text)));
+      // A key that is left out has a finding of its own.
+      if (table.columns().stream()
+              .map(CatalogColumn::name)
+              .toList()
+              .containsAll(table.catalog().root().key())
+          || table.problem() == null) {
+        identity(
+            table, text -> findings.add(new Finding(SourceConfig.KEYLESS_TABLES.name(), text)));
+      }
       publishing(table, text -> findings.add(new Finding(SourceConfig.PUBLICATION.name(), text)));
     }
     Optional.ofNullable(table.selection().filter())
