@@ -18,6 +18,7 @@
     <module>source-connector</module>
     <module>sink-connector</module>
     <module>cli</module>
+    <module>examples/consumer</module>
     <module>distribution</module>
     <module>harness/kafka</module>
     <module>harness</module>

@@ -74,6 +74,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>io.pgsluice</groupId>
+      <artifactId>pgsluice-example-consumer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-database-postgresql</artifactId>
       <version>11.8.2</version>

@@ -20,6 +20,12 @@
       <version>9.2.1</version>
     </dependency>
     <dependency>
+      <!-- Another version gives other fakes, which ValueMaskTest notices. -->
+      <groupId>net.datafaker</groupId>
+      <artifactId>datafaker</artifactId>
+      <version>2.5.2</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
       <scope>provided</scope>

@@ -35,7 +35,17 @@ public record Setting<T>(
   public enum Scope {
     CONNECTOR,
     CONNECTOR_OR_TABLE,
-    TABLE
+    TABLE,
+    /** It is written {@code <setting>.<schema>.<table>.<column>}. */
+    COLUMN;
+
+    public boolean ofConnector() {
+      return this == CONNECTOR || this == CONNECTOR_OR_TABLE;
+    }
+
+    public boolean ofTable() {
+      return this == TABLE || this == CONNECTOR_OR_TABLE;
+    }
   }
 
   private static final Pattern QUANTITY = Pattern.compile("(\\d{1,9})\\s*([a-z]*)");

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
@@ -71,6 +72,13 @@ public final class Settings {
   /** A setting for the tables that a pattern matches. */
   public record ForTables(String key, TablePattern tables, Setting<?> setting, Object value) {}
 
+  private static final Pattern COLUMN_KEY =
+      Pattern.compile("(?s)[^.]+\\.(.+)\\." + NameSyntax.PART);
+
+  /** A setting for the columns that two patterns match. */
+  public record ForColumns<T>(String key, TablePattern tables, ColumnPattern columns, T value) {}
+
+  private final Map<String, List<ForColumns<?>>> forColumns = new HashMap<>();
   private final Map<String, String> typed;
   private final Map<String, Object> values = new HashMap<>();
   private final List<ForTables> overrides = new ArrayList<>();
@@ -78,17 +86,24 @@ public final class Settings {
   public Settings(List<Setting<?>> known, Map<String, String> typed, Problems problems) {
     this.typed = new HashMap<>(typed);
     List<String> names =
-        known.stream()
-            .filter(setting -> setting.scope() != Setting.Scope.TABLE)
-            .map(Setting::name)
-            .toList();
+        known.stream().filter(setting -> setting.scope().ofConnector()).map(Setting::name).toList();
     for (Setting<?> setting : known) {
       read(setting, setting.name(), problems)
           .or(() -> Optional.ofNullable(setting.fallback()).map(setting::read))
           .ifPresent(value -> values.put(setting.name(), value));
     }
     for (String key : new TreeSet<>(typed.keySet())) {
-      if (key.startsWith(TABLE_PREFIX) && key.indexOf('.', TABLE_PREFIX.length()) > 0) {
+      Optional<Setting<?>> ofColumn =
+          known.stream()
+              .filter(
+                  setting ->
+                      setting.scope() == Setting.Scope.COLUMN
+                          && (key + ".").startsWith(setting.name() + ".")
+                          && !names.contains(key))
+              .findAny();
+      if (ofColumn.isPresent()) {
+        readForColumns(ofColumn.get(), key, names, problems);
+      } else if (key.startsWith(TABLE_PREFIX) && key.indexOf('.', TABLE_PREFIX.length()) > 0) {
         readOverride(known, key, problems);
       } else if (!names.contains(key) && !CONNECT_SETTING.matcher(key).matches()) {
         problems.add(
@@ -110,7 +125,7 @@ public final class Settings {
   public static ConfigDef definition(List<Setting<?>> known) {
     ConfigDef definition = new ConfigDef();
     for (Setting<?> setting : known) {
-      if (setting.scope() != Setting.Scope.TABLE) {
+      if (setting.scope().ofConnector()) {
         boolean required = setting.fallback() == null;
         definition.define(
             setting.name(),
@@ -180,6 +195,13 @@ public final class Settings {
         || overrides.stream()
             .anyMatch(
                 override -> override.setting().equals(setting) && override.value().equals(value));
+  }
+
+  @SuppressWarnings("unchecked") // Each value came from its own setting's parser.
+  public <T> List<ForColumns<T>> forColumns(Setting<Optional<T>> setting) {
+    return forColumns.getOrDefault(setting.name(), List.of()).stream()
+        .map(one -> (ForColumns<T>) one)
+        .toList();
   }
 
   public List<ForTables> overrides() {
@@ -253,8 +275,7 @@ public final class Settings {
   }
 
   private void readOverride(List<Setting<?>> known, String key, Problems problems) {
-    List<Setting<?>> allowed =
-        known.stream().filter(setting -> setting.scope() != Setting.Scope.CONNECTOR).toList();
+    List<Setting<?>> allowed = known.stream().filter(setting -> setting.scope().ofTable()).toList();
     for (Setting<?> setting : allowed) {
       int end = key.length() - setting.name().length() - 1;
       if (end > TABLE_PREFIX.length() && key.endsWith("." + setting.name())) {
@@ -272,5 +293,34 @@ public final class Settings {
         key,
         "There is no such setting. Write table.<schema>.<table>. and one of "
             + allowed.stream().map(Setting::name).collect(joining(", ")));
+  }
+
+  /** Unlike other settings it cannot be blank, since it has no default to fall back on. */
+  private void readForColumns(
+      Setting<?> setting, String key, List<String> others, Problems problems) {
+    Matcher parts = COLUMN_KEY.matcher(key);
+    try {
+      Setting.require(
+          parts.matches(),
+          "Write "
+              + setting.name()
+              + ".<schema>.<table>.<column>."
+              + Spelling.suggestion(key, others));
+      Object value =
+          ((Optional<?>) setting.read(typed.get(key)))
+              .orElseThrow(
+                  () ->
+                      new IllegalArgumentException("It is empty. To write null, put it in quotes"));
+      forColumns
+          .computeIfAbsent(setting.name(), first -> new ArrayList<>())
+          .add(
+              new ForColumns<>(
+                  key,
+                  TablePattern.parse(parts.group(1)),
+                  ColumnPattern.parseList(parts.group(2)).get(0),
+                  value));
+    } catch (IllegalArgumentException e) {
+      problems.add(key, String.valueOf(e.getMessage()));
+    }
   }
 }

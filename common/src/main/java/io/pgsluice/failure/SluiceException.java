@@ -29,6 +29,11 @@ public final class SluiceException extends RuntimeException {
     return new SluiceException(message, Kind.FATAL, "", null);
   }
 
+  /** For what one row holds. */
+  public static SluiceException ofRow(String message) {
+    return new SluiceException(message, Kind.BAD_ROW, "", null);
+  }
+
   public static SluiceException retriable(String message) {
     return new SluiceException(message, Kind.RETRY, "", null);
   }

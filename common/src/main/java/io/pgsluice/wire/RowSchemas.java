@@ -13,7 +13,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 
 /** The Connect schemas of a table's records, named as Debezium's consumers expect. */
-public record RowSchemas(Schema key, Schema truncationKey, Schema row, Schema envelope) {
+public record RowSchemas(Schema key, Schema row, Schema envelope) {
   static final String BEFORE = "before";
   static final String AFTER = "after";
   static final String SOURCE = "source";
@@ -41,17 +41,16 @@ public record RowSchemas(Schema key, Schema truncationKey, Schema row, Schema en
         Arrays.stream(definition.topic().split("\\.", -1)).map(AvroNames::of).collect(joining("."));
     List<String> fields = AvroNames.fields(definition);
     SchemaBuilder key = SchemaBuilder.struct().name(name + ".Key");
-    SchemaBuilder noKey = SchemaBuilder.struct().name(name + ".Key");
+    // Optional for the sake of truncations. A second schema would fail a registry's check.
     for (int i : definition.key()) {
-      key.field(fields.get(i), field(definition.columns().get(i)).build());
-      noKey.field(fields.get(i), field(definition.columns().get(i)).optional().build());
+      key.field(fields.get(i), field(definition.columns().get(i)).optional().build());
     }
     SchemaBuilder rowFields = SchemaBuilder.struct().name(name + ".Value").optional();
     for (int i = 0; i < fields.size(); i++) {
       rowFields.field(fields.get(i), field(definition.columns().get(i)).optional().build());
     }
     Schema row = rowFields.build();
-    return new RowSchemas(key.build(), noKey.build(), row, envelope(name + ".Envelope", row));
+    return new RowSchemas(key.build(), row, envelope(name + ".Envelope", row));
   }
 
   static Schema envelope(String name, Schema row) {

@@ -35,7 +35,7 @@ final class StructEncoder implements RowEncoder {
 
   @Override
   public SchemaAndValue truncationKey() {
-    return filled(schemas.truncationKey());
+    return filled(schemas.key(), new Object[definition.key().size()]);
   }
 
   @Override

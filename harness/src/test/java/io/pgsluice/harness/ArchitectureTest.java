@@ -15,8 +15,8 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "io.pgsluice, failure model control type postgres catalog config wire",
-    "io.pgsluice.source, config table pgoutput slot read order ddl emit run",
+    "io.pgsluice, failure model metrics control type postgres catalog config wire",
+    "io.pgsluice.source, mask config table pgoutput slot read order ddl emit run",
     "io.pgsluice.sink, config ledger layout ddl stage intake apply schema mirror epoch run",
     "io.pgsluice.cli, report connect pipeline document plan status verify cutover tail command"
   })

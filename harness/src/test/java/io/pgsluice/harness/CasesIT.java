@@ -66,7 +66,7 @@ class CasesIT {
     return parts;
   }
 
-  private static void check(String file, Function<String, Replication> pipeline) {
+  static void check(String file, Function<String, Replication> pipeline) {
     String[] parts = parts(file);
     try (Replication replication = pipeline.apply(parts[0])) {
       replication

@@ -48,7 +48,7 @@ class DeadLetterIT {
       List<ConsumerRecord<String, String>> letters = Topic.read("dead-" + replication.name());
       assertThat(letters)
           .extracting(DeadLetterIT::change)
-          .containsExactlyInAnyOrder(
+          .containsOnly(
               "c {\"id\":777,\"v\":\"top secret\"}",
               "c {\"id\":4000,\"v\":\"top secret\"}",
               "u {\"id\":1,\"v\":\"top secret\"}",

@@ -89,7 +89,7 @@ class RefreshIT {
           table.shares.key=name
           """);
       assertThatThrownBy(replication::start)
-          .hasMessageContaining("table.public.people.columns.exclude to \\\"salary\\\"");
+          .hasMessageContaining("table.public.people.columns.exclude to \"salary\"");
       replication.setSource("table.people.columns.exclude=salary");
       replication.start();
       Stream.of(

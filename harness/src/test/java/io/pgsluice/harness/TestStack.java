@@ -12,6 +12,7 @@ import io.pgsluice.harness.stack.Command;
 import io.pgsluice.harness.stack.DebeziumPlugins;
 import io.pgsluice.harness.stack.Disk;
 import io.pgsluice.harness.stack.Dumps;
+import io.pgsluice.harness.stack.Exporter;
 import io.pgsluice.harness.stack.Postgres;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Stack;
@@ -26,9 +27,16 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** The one stack that all end-to-end tests share. Each test has databases and topics of its own. */
 final class TestStack {
+  static final Exporter EXPORTER = new Exporter();
   static final Stack STACK =
       Stack.start(
-          new Cluster(1, false, true, Cluster.SMALL_HEAP_MIB, List.of(DebeziumPlugins.folder())));
+          new Cluster(
+                  1,
+                  false,
+                  true,
+                  Cluster.SMALL_HEAP_MIB,
+                  List.of(DebeziumPlugins.folder(), LineSink.plugin()))
+              .withOptions(EXPORTER.javaOption()));
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   private TestStack() {}

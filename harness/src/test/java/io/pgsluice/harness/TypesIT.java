@@ -8,6 +8,7 @@ import io.pgsluice.postgres.Sql;
 import io.pgsluice.wire.Conversion;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,8 +56,35 @@ class TypesIT {
     Conversion.PASS_THROUGH + ", true, NUMERIC, packed"
   })
   void everyValueArrivesExact(String converter, String schemas, String decimals, String format) {
+    check(
+        schemas.hashCode() + decimals.hashCode(),
+        replication -> {
+          replication
+              .sourceConfig()
+              .putAll(
+                  Map.of(
+                      "record.format",
+                      format,
+                      "key.converter",
+                      converter,
+                      "value.converter",
+                      converter,
+                      "key.converter.schemas.enable",
+                      schemas,
+                      "value.converter.schemas.enable",
+                      schemas,
+                      "value.converter.decimal.format",
+                      decimals));
+          replication
+              .sinkConfig()
+              .putAll(
+                  Map.of("value.converter", converter, "value.converter.schemas.enable", schemas));
+        });
+  }
+
+  static void check(int variant, Consumer<Replication> converters) {
     System.out.println("Generating values with -Dseed=" + SEED);
-    Values values = new Values(SEED + schemas.hashCode() + decimals.hashCode());
+    Values values = new Values(SEED + variant);
     List<String> types = values.types();
     String columns =
         Sql.list(
@@ -82,27 +110,8 @@ class TypesIT {
               source.execute(
                   "create table " + byKey(type) + " (k " + type + " primary key, n int)"));
       insert(source, values, 0);
-      replication
-          .sourceConfig()
-          .putAll(
-              Map.of(
-                  "chunk.rows",
-                  "20",
-                  "record.format",
-                  format,
-                  "key.converter",
-                  converter,
-                  "value.converter",
-                  converter,
-                  "key.converter.schemas.enable",
-                  schemas,
-                  "value.converter.schemas.enable",
-                  schemas,
-                  "value.converter.decimal.format",
-                  decimals));
-      replication
-          .sinkConfig()
-          .putAll(Map.of("value.converter", converter, "value.converter.schemas.enable", schemas));
+      replication.setSource("chunk.rows=20");
+      converters.accept(replication);
       replication.start();
       replication.awaitEqual();
 

@@ -63,8 +63,15 @@ public final class PostgresSourceConnector extends SourceConnector {
   @Override
   public boolean alterOffsets(
       Map<String, String> typed, Map<Map<String, ?>, Map<String, ?>> offsets) {
-    Map<String, String> own =
-        Outbox.sourcePartition(new SourceConfig(typed, new Problems()).prefix());
+    SourceConfig config = new SourceConfig(typed, new Problems());
+    if (config.masks().any()
+        && !config.masks().strict()
+        && offsets.keySet().stream().anyMatch(Bulletin::withholds)) {
+      throw new ConnectException(
+          "Some tables or columns are not sent for lack of a mask, and a reset would forget which."
+              + " Give them masks and let the source run, or set mask.strict");
+    }
+    Map<String, String> own = Outbox.sourcePartition(config.prefix());
     offsets.forEach(
         (partition, offset) -> {
           if (offset == null || Bulletin.owns(partition)) {

@@ -55,7 +55,7 @@ final class DeleteCommand implements Action {
               + "? The target's data stays.",
           "--yes");
     }
-    try (Databases databases = new Databases(deleted, pipeline.access(terminal))) {
+    try (Databases databases = new Databases(deleted, deployment, pipeline.access(terminal))) {
       List<String> done = new Operations(deployment, databases).delete(!keepsSource);
       return output.done(
           terminal,

@@ -66,7 +66,7 @@ final class PipelineOptions {
   /** Its databases are opened as the work needs them, and closed after. */
   Exit with(Terminal terminal, Duration longestWait, Function<Progress, Exit> work) {
     Deployment deployment = one(terminal);
-    try (Databases databases = new Databases(deployment.pipeline(), access(terminal))) {
+    try (Databases databases = new Databases(deployment.pipeline(), deployment, access(terminal))) {
       return work.apply(
           new Progress(deployment, databases, new Patience(longestWait), terminal::tell));
     }

@@ -53,7 +53,7 @@ final class StatusCommand implements Action {
   private Exit show(Terminal terminal, List<Deployment> deployments, Access access) {
     List<Status> statuses = new ArrayList<>();
     for (Deployment deployment : deployments) {
-      try (Databases databases = new Databases(deployment.pipeline(), access)) {
+      try (Databases databases = new Databases(deployment.pipeline(), deployment, access)) {
         statuses.add(Status.of(deployment, databases));
       }
     }

@@ -246,13 +246,10 @@ public final class Cutover {
 
   /** Its slot must be there before the application's first write, and not before our last. */
   private void startWayBack(Plan plan, List<SourceTable> tables) {
-    try (Databases turned = new Databases(plan.wanted().pipeline(), access.turned())) {
+    Deployment back = new Deployment(progress.deployment().connect(), plan.name());
+    try (Databases turned = new Databases(plan.wanted().pipeline(), back, access.turned())) {
       Rollout.apply(progress.deployment().connect(), List.of(plan));
-      new Progress(
-              new Deployment(progress.deployment().connect(), plan.name()),
-              turned,
-              new Patience(Duration.ofMinutes(2)),
-              progress.tell())
+      new Progress(back, turned, new Patience(Duration.ofMinutes(2)), progress.tell())
           .loaded(tables.stream().map(SourceTable::name).toList());
     } catch (Refusal | SluiceException | ConnectClient.Failure e) {
       throw Refusal.found(

@@ -41,8 +41,9 @@ public final class WayBack {
       throw Refusal.badInput(
           "Only a mirror has a way back, and " + forward.name() + " is a warehouse");
     }
-    if (Stream.of(SyncSettings.FILTER, SyncSettings.COLUMNS_EXCLUDE)
-        .anyMatch(setting -> !config.settings().changed(setting).isEmpty())) {
+    if (config.masks().any()
+        || Stream.of(SyncSettings.FILTER, SyncSettings.COLUMNS_EXCLUDE)
+            .anyMatch(setting -> !config.settings().changed(setting).isEmpty())) {
       throw Refusal.badInput(
           forward.name()
               + " leaves out rows or columns, which a way back could overwrite. Cut over without"

@@ -8,6 +8,7 @@ import io.pgsluice.cli.report.Words;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Settings;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,7 +66,20 @@ final class ConnectorSettings {
                 return;
               }
               if (value instanceof Value.Entries settings) {
-                settings.entries().forEach(entry -> passThrough(document, entry));
+                settings
+                    .entries()
+                    .forEach(
+                        entry ->
+                            passThrough(
+                                document,
+                                field.form() != Field.Form.MASKS
+                                    ? entry
+                                    : new Value.Entry(
+                                        entry.place(),
+                                        field.setting().name()
+                                            + prefix.substring(prefix.indexOf('.'))
+                                            + entry.key().strip(),
+                                        entry.value())));
               } else {
                 String text = document.text(field);
                 put(
@@ -170,7 +184,11 @@ final class ConnectorSettings {
               + earlier.place()
               + ". Remove one");
     }
-    config.compute(key, (same, before) -> value.isEmpty() ? null : value);
+    // YAML reads the mask null as no value, which must not take the mask away.
+    config.compute(
+        key,
+        (same, before) ->
+            value.isEmpty() && !key.startsWith(MaskSettings.MASK.name() + ".") ? null : value);
   }
 
   private void takeExample(String example) {

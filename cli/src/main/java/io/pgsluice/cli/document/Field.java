@@ -21,6 +21,8 @@ public record Field(
     NAMES,
     /** Settings of the connector, by their own names. */
     SETTINGS,
+    /** Columns, each with its mask. */
+    MASKS,
     STREAMS
   }
 

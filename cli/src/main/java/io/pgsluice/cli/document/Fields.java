@@ -6,6 +6,7 @@ import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.TablePattern;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
 import java.util.List;
@@ -124,6 +125,7 @@ public final class Fields {
           Field.source("spec.source.exclude", SourceConfig.TABLES_EXCLUDE).as(Field.Form.NAMES),
           Field.source("spec.source.readGeneration", SourceConfig.READ_GENERATION),
           Field.source("spec.source.recordFormat", SourceConfig.RECORD_FORMAT),
+          Field.source("spec.source.maskKey", MaskSettings.KEY),
           Field.settings("spec.source.config", Side.SOURCE),
           DESTINATION_REF,
           Field.sink("spec.destination.layout", SinkConfig.LAYOUT),
@@ -152,6 +154,7 @@ public final class Fields {
           Field.source("schedule.cron", SyncSettings.CRON),
           Field.source("schedule.jitter", SyncSettings.JITTER),
           Field.source("schedule.at", SyncSettings.AT),
+          Field.source("masks", MaskSettings.MASK).as(Field.Form.MASKS),
           Field.source("readFirst", SyncSettings.READ_FIRST),
           Field.source("readGeneration", SourceConfig.READ_GENERATION),
           Field.source("paused", SyncSettings.PAUSED),

@@ -152,6 +152,8 @@ final class Filled {
         case SETTINGS ->
             Setting.require(
                 value instanceof Value.Entries, "It takes settings, each as name: value");
+        case MASKS ->
+            Setting.require(value instanceof Value.Entries, "It takes columns, each as name: mask");
         case STREAMS ->
             Setting.require(
                 value instanceof Value.Items list && !list.items().isEmpty(),

@@ -6,22 +6,41 @@ import io.pgsluice.config.Spelling;
 import io.pgsluice.config.TablePattern;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.postgres.Session;
+import io.pgsluice.source.config.MaskSettings;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.table.SourceTable;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** A pipeline's two databases, each opened when it is first needed. */
 public final class Databases implements AutoCloseable {
   private final Pipeline pipeline;
+  private final Deployment deployment;
   private final Access access;
   private final Map<Side, Session> sessions = new ConcurrentHashMap<>();
 
-  public Databases(Pipeline pipeline, Access access) {
+  public Databases(Pipeline pipeline, Deployment deployment, Access access) {
     this.pipeline = pipeline;
+    this.deployment = deployment;
     this.access = access;
+  }
+
+  /** With the key itself, where the pipeline has a reference to it. */
+  public MaskSettings masks() {
+    Map<String, String> config = new HashMap<>(pipeline.source());
+    try {
+      config.computeIfPresent(
+          MaskSettings.KEY.name(), (name, value) -> access.secrets().resolve(value));
+    } catch (Refusal e) {
+      throw Refusal.badInput("Its masks need mask.key: " + e.reason() + ".");
+    }
+    return pipeline.with(Side.SOURCE, config).sourceConfig().masks();
   }
 
   public Pipeline pipeline() {
@@ -53,7 +72,14 @@ public final class Databases implements AutoCloseable {
 
   /** Those that it would select with other settings. */
   public List<SourceTable> streams(Pipeline settings) {
-    return Publisher.preview(source(), settings.sourceConfig()).stream()
+    SourceConfig config = settings.sourceConfig();
+    // Only the source knows which columns were renamed since, or came after its masks.
+    boolean remembers =
+        config.masks().any()
+            || Stream.of(SyncSettings.FILTER, SyncSettings.COLUMNS_EXCLUDE)
+                .anyMatch(setting -> !config.settings().changed(setting).isEmpty());
+    return Publisher.preview(source(), config, remembers ? deployment.restrictions() : List.of())
+        .stream()
         .filter(table -> !table.name().equals(Description.TABLE))
         .sorted(Comparator.comparing(table -> table.name().toString()))
         .toList();

@@ -1,11 +1,15 @@
 package io.pgsluice.cli.pipeline;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.pgsluice.cli.connect.ConnectClient;
 import io.pgsluice.cli.connect.ConnectorStatus;
 import io.pgsluice.cli.connect.Validation;
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.cli.report.Words;
 import io.pgsluice.config.Spelling;
+import io.pgsluice.model.Json;
+import io.pgsluice.source.order.TableProgress;
+import io.pgsluice.source.table.Restriction;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +68,20 @@ public record Deployment(ConnectClient connect, String name) {
                         + Side.SINK.connectorOf(name)
                         + ". Apply its file first."
                         + Spelling.suggestion(name, all(connect))));
+  }
+
+  /** From the source's stored offset, if it has one. */
+  List<Restriction> restrictions() {
+    return config(Side.SOURCE).isEmpty()
+        ? List.of()
+        : connect
+            .offsets(Side.SOURCE.connectorOf(name))
+            .valueStream()
+            .map(entry -> entry.path("offset").path("tables"))
+            .filter(JsonNode::isTextual)
+            .flatMap(tables -> Stream.of(Json.readStrictly(tables.asText(), TableProgress[].class)))
+            .flatMap(table -> Stream.ofNullable(table.restriction()))
+            .toList();
   }
 
   /** The cluster's other pipelines. */

@@ -1,5 +1,6 @@
 package io.pgsluice.cli.pipeline;
 
+import io.pgsluice.cli.connect.ConnectClient;
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.config.Settings;
 import io.pgsluice.failure.SluiceException;
@@ -7,6 +8,7 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
+import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Slot;
 import java.time.Duration;
@@ -45,7 +47,13 @@ public record Operations(Deployment deployment, Databases databases) {
 
   /** Starts the source over, which also mends a lost slot. */
   public void reset() {
-    forgetOffsets();
+    deployment.move(State.STOPPED, Side.SOURCE);
+    try {
+      deployment.connect().resetOffsets(Side.SOURCE.connectorOf(deployment.name()));
+    } catch (ConnectClient.Failure refused) {
+      deployment.move(State.RUNNING, Side.SOURCE);
+      throw refused;
+    }
     resume();
   }
 
@@ -88,7 +96,12 @@ public record Operations(Deployment deployment, Databases databases) {
     List<String> done = new ArrayList<>();
     if (deployed.contains(Side.SOURCE)) {
       // A pipeline of the same name would take them for its own.
-      forgetOffsets();
+      deployment.move(State.STOPPED, Side.SOURCE);
+      String source = Side.SOURCE.connectorOf(deployment.name());
+      deployment
+          .connect()
+          .resetOffset(
+              source, Outbox.sourcePartition(databases.pipeline().sourceConfig().prefix()));
     }
     if (inSourceToo) {
       done.addAll(retire());
@@ -185,10 +198,5 @@ public record Operations(Deployment deployment, Databases databases) {
 
   private Optional<Slot> slot(SourceConfig config) {
     return Slot.find(databases.source(), config.slot()).filter(Slot::usableHere);
-  }
-
-  private void forgetOffsets() {
-    deployment.move(State.STOPPED, Side.SOURCE);
-    deployment.connect().resetOffsets(Side.SOURCE.connectorOf(deployment.name()));
   }
 }

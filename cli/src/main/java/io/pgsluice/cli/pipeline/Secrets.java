@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 public record Secrets(Map<String, String> environment) {
   private static final Pattern SECRET =
       Pattern.compile(
-          "(?i)(?!table\\.)(.*[._])?(password|secret|token|jaas\\.config|user\\.info|keystore\\.key|mask\\.key|api\\.key|secret\\.(access\\.)?key)");
+          "(?i)(?!table\\.|mask\\.(?!key$))(.*[._])?(password|secret|token|jaas\\.config|user\\.info|keystore\\.key|mask\\.key|api\\.key|secret\\.(access\\.)?key)");
   private static final Pattern LITERAL_LOGIN =
       Pattern.compile("(?i)(password|secret)\\s*=\\s*+(?![\"']?\\$\\{)");
 
@@ -43,7 +43,7 @@ public record Secrets(Map<String, String> environment) {
     return (SECRET.matcher(key).matches()
             && !value.isEmpty()
             && (!refers(value) || LITERAL_LOGIN.matcher(value).find()))
-        || (!key.startsWith("table.")
+        || (key.matches(Settings.CONNECT_SETTINGS)
             && URL_LOGIN.matcher(Settings.REFERENCE.matcher(value).replaceAll("")).find());
   }
 

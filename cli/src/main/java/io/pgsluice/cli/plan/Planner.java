@@ -190,7 +190,7 @@ public final class Planner {
   }
 
   private List<StreamPlan> streams(Pipeline before, Pipeline wanted) {
-    try (Databases databases = new Databases(wanted, access)) {
+    try (Databases databases = new Databases(wanted, deployment, access)) {
       Map<TableName, SourceTable> had =
           before.source().isEmpty()
               ? Map.of()
@@ -317,7 +317,7 @@ public final class Planner {
         || !earlier.selection().kept().equals(table.selection().kept())
         || !earlier.selection().key().equals(table.selection().key())) {
       return Optional.of(
-          "read again, since its sync, cursor, key, filter, columns or decimals change");
+          "read again, since its sync, cursor, key, filter, columns, masks or decimals change");
     }
     return earlier.selection().paused() && !table.selection().paused() && table.followsLog()
         ? Optional.of("read again if it missed a change while it was paused")

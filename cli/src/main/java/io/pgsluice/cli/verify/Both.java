@@ -1,6 +1,5 @@
 package io.pgsluice.cli.verify;
 
-import io.pgsluice.failure.SluiceException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -13,7 +12,7 @@ record Both<T>(T source, T target) {
     try {
       return new Both<>(source.get(), theirs.join());
     } catch (CompletionException e) {
-      throw e.getCause() instanceof SluiceException failure ? failure : e;
+      throw e.getCause() instanceof RuntimeException failure ? failure : e;
     } finally {
       // The session is free again whatever the source answered.
       theirs.handle((answer, failure) -> true).join();

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  *
  * @param ordered whether both ends sort its keys alike, so that a range has the same rows at each
  */
-record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, boolean ordered) {
+record Pair(SourceTable table, TableState.Live live, End source, End target, boolean ordered) {
   private static final int RANGE_ROWS = 100_000;
   private static final int ROWS_PER_BUCKET = 25;
   private static final int MOST_SIFTS = 4;
@@ -41,18 +41,18 @@ record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, b
     do {
       Optional<List<String>> high =
           ordered
-              ? source.keyAt(range(source, low, Optional.empty()), RANGE_ROWS)
+              ? source.rows().keyAt(range(source, low, Optional.empty()), RANGE_ROWS)
               : Optional.empty();
       String atSource = range(source, low, high);
       String atTarget = range(target, low, high);
-      Supplier<Both<Map<Integer, Rows.Sum>>> summing =
+      Supplier<Both<Map<Integer, End.Sum>>> summing =
           () ->
               Both.of(
                   other,
                   () -> source.sums(atSource, buckets),
                   () -> target.sums(atTarget, buckets));
-      Both<Map<Integer, Rows.Sum>> sums = summing.get();
-      rows += sums.source().values().stream().mapToLong(Rows.Sum::rows).sum();
+      Both<Map<Integer, End.Sum>> sums = summing.get();
+      rows += sums.source().values().stream().mapToLong(End.Sum::rows).sum();
       List<List<Integer>> groups = unequal(sums, bucket -> true);
       // Each group costs a scan, and a bucket that only lagged is soon equal.
       for (int sift = 0; sift < MOST_SIFTS && groups.size() > 2; sift++) {
@@ -87,16 +87,16 @@ record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, b
 
   /** In groups whose rows fit in memory. */
   private static List<List<Integer>> unequal(
-      Both<Map<Integer, Rows.Sum>> sums, Predicate<Integer> among) {
+      Both<Map<Integer, End.Sum>> sums, Predicate<Integer> among) {
     List<List<Integer>> groups = new ArrayList<>();
-    Rows.Sum none = new Rows.Sum(0, "");
+    End.Sum none = new End.Sum(0, "");
     long room = 0;
     for (int bucket :
         Stream.concat(sums.source().keySet().stream(), sums.target().keySet().stream())
             .distinct()
             .toList()) {
-      Rows.Sum ours = sums.source().getOrDefault(bucket, none);
-      Rows.Sum theirs = sums.target().getOrDefault(bucket, none);
+      End.Sum ours = sums.source().getOrDefault(bucket, none);
+      End.Sum theirs = sums.target().getOrDefault(bucket, none);
       if (!ours.equals(theirs) && among.test(bucket)) {
         if (room <= 0) {
           groups.add(new ArrayList<>());
@@ -109,8 +109,8 @@ record Pair(SourceTable table, TableState.Live live, Rows source, Rows target, b
     return groups;
   }
 
-  private static String range(Rows rows, Optional<List<String>> low, Optional<List<String>> high) {
-    return low.map(key -> rows.keyIs(">", key)).orElse("true")
-        + high.map(key -> " and " + rows.keyIs("<=", key)).orElse("");
+  private static String range(End end, Optional<List<String>> low, Optional<List<String>> high) {
+    return low.map(key -> end.rows().keyIs(">", key)).orElse("true")
+        + high.map(key -> " and " + end.rows().keyIs("<=", key)).orElse("");
   }
 }

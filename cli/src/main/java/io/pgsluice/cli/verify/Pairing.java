@@ -6,11 +6,17 @@ import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.cli.pipeline.Databases;
 import io.pgsluice.control.Sync;
 import io.pgsluice.model.Column;
+import io.pgsluice.model.Row;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.sink.layout.TargetTable;
 import io.pgsluice.sink.ledger.Definitions;
 import io.pgsluice.sink.ledger.TableState;
+import io.pgsluice.source.mask.ColumnMask;
+import io.pgsluice.source.mask.JsonMask;
+import io.pgsluice.source.mask.Mould;
+import io.pgsluice.source.mask.RowMask;
+import io.pgsluice.source.table.Masking;
 import io.pgsluice.source.table.RowFilter;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.type.BuiltinTypes;
@@ -20,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -98,9 +105,11 @@ final class Pairing {
         names.put(column.name(), name);
       }
     }
+    Masking masking = table.selection().masking();
     List<CatalogColumn> key = table.keyColumns();
     boolean indexed =
         !key.isEmpty()
+            && table.definition().key().stream().noneMatch(masking::masks)
             && !table.selection().declaredKey()
             && key.stream().noneMatch(column -> BuiltinTypes.name(column.baseType()).isEmpty());
     List<String> keyTypes =
@@ -117,7 +126,7 @@ final class Pairing {
             table.catalog().fromSql(),
             filter == null ? "true" : filter.sql(),
             table.columns().stream()
-                .filter(column -> names.containsKey(column.name()))
+                .filter(column -> names.containsKey(column.name()) || !masking.columns().isEmpty())
                 .map(column -> asStored(column, types.get(names.get(column.name()))))
                 .toList(),
             key.stream().map(column -> Sql.name(column.name())).toList(),
@@ -137,8 +146,42 @@ final class Pairing {
             keyTypes,
             version,
             hashing);
+    boolean ordered = indexed && key.stream().allMatch(this::sortsAlike);
     return Optional.of(
-        new Pair(table, live, source, target, indexed && key.stream().allMatch(this::sortsAlike)));
+        masking.columns().isEmpty()
+            ? new Pair(table, live, source, target, ordered)
+            : masked(new Pair(table, live, source, target, ordered), List.copyOf(names.keySet())));
+  }
+
+  /** {@code compared} are the columns that the target has. */
+  private Pair masked(Pair plain, List<String> compared) {
+    SourceTable table = plain.table();
+    List<ColumnMask> masks = table.selection().masking().columns();
+    RowMask mask = new RowMask(masks, databases.masks().key());
+    List<Integer> positions =
+        compared.stream().map(table.definition().columnNames()::indexOf).toList();
+    List<Integer> key = table.definition().key().stream().map(positions::indexOf).toList();
+    List<Integer> documents =
+        masks.stream()
+            .filter(column -> column.mask().mould().is(Mould.Family.JSON))
+            .map(column -> positions.indexOf(column.position()))
+            .filter(at -> at >= 0)
+            .toList();
+    // Postgres prints jsonb in a way of its own.
+    UnaryOperator<Row> compact =
+        row -> {
+          @Nullable String[] cells = row.copyOfCells();
+          documents.forEach(
+              at -> cells[at] = Optional.ofNullable(cells[at]).map(JsonMask::compact).orElse(null));
+          return Row.of(cells);
+        };
+    return new Pair(
+        table,
+        plain.live(),
+        new MaskedRows(
+            plain.source().rows(), row -> compact.apply(mask.of(row).pick(positions)), key),
+        new MaskedRows(plain.target().rows(), compact, key),
+        plain.ordered());
   }
 
   private boolean sortsAlike(CatalogColumn column) {

@@ -32,10 +32,8 @@ record Rows(
     List<String> key,
     List<String> keyTypes,
     String versionSql,
-    Hashing hashing) {
-  /** Of the rows in one bucket. */
-  record Sum(long rows, String hash) {}
-
+    Hashing hashing)
+    implements End {
   private static final int KEYS_AT_ONCE = 20_000;
 
   /** The key that is so many rows into the range. */
@@ -66,8 +64,13 @@ record Rows(
         + ")";
   }
 
-  /** {@code buckets} is a power of two. */
-  Map<Integer, Sum> sums(String rangeSql, int buckets) {
+  @Override
+  public Rows rows() {
+    return this;
+  }
+
+  @Override
+  public Map<Integer, Sum> sums(String rangeSql, int buckets) {
     Map<Integer, Sum> sums = new HashMap<>();
     // The offset keeps a keyless row from being hashed twice.
     run(
@@ -90,7 +93,8 @@ record Rows(
     return sums;
   }
 
-  Map<String, Seen> in(String rangeSql, int buckets, List<Integer> wanted) {
+  @Override
+  public Map<String, Seen> in(String rangeSql, int buckets, List<Integer> wanted) {
     return seen(
         rangeSql
             + " and "
@@ -102,29 +106,43 @@ record Rows(
             + "}'::int8[])");
   }
 
-  /** By their ids, each with its key's cells. */
-  Map<String, Seen> find(Map<String, List<String>> keys) {
+  @Override
+  public Map<String, Seen> find(Map<String, List<String>> keys) {
     Map<String, Seen> found = new HashMap<>();
+    among(keys).forEach(condition -> found.putAll(seen(condition)));
+    return found;
+  }
+
+  /** Each row's columns, and then its version. */
+  void stream(String conditionSql, Consumer<Row> out) {
+    run(
+        "select " + String.join(", ", columns) + ", " + versionSql + from(conditionSql),
+        columns.size() + 1,
+        out);
+  }
+
+  /** Conditions that find those keys between them. */
+  List<String> among(Map<String, List<String>> keys) {
+    List<String> conditions = new ArrayList<>();
     List<String> ids = List.copyOf(keys.keySet());
     for (int from = 0; from < ids.size(); from += KEYS_AT_ONCE) {
       List<String> some = ids.subList(from, Math.min(ids.size(), from + KEYS_AT_ONCE));
-      found.putAll(
-          seen(
-              keyTypes.isEmpty()
-                  ? idSql() + " = any (" + array(some.stream()) + ")"
-                  : "("
-                      + String.join(", ", key)
-                      + ") in (select "
-                      + Sql.list(key.size(), i -> "_sluice_k" + i + "::" + keyTypes.get(i))
-                      + " from unnest("
-                      + Sql.list(
-                          key.size(),
-                          i -> array(some.stream().map(id -> requireNonNull(keys.get(id)).get(i))))
-                      + ") k ("
-                      + Sql.list(key.size(), i -> "_sluice_k" + i)
-                      + "))"));
+      conditions.add(
+          keyTypes.isEmpty()
+              ? idSql() + " = any (" + array(some.stream()) + ")"
+              : "("
+                  + String.join(", ", key)
+                  + ") in (select "
+                  + Sql.list(key.size(), i -> "_sluice_k" + i + "::" + keyTypes.get(i))
+                  + " from unnest("
+                  + Sql.list(
+                      key.size(),
+                      i -> array(some.stream().map(id -> requireNonNull(keys.get(id)).get(i))))
+                  + ") k ("
+                  + Sql.list(key.size(), i -> "_sluice_k" + i)
+                  + "))");
     }
-    return found;
+    return conditions;
   }
 
   private Map<String, Seen> seen(String conditionSql) {

@@ -3,6 +3,8 @@ package io.pgsluice.harness.demo;
 import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
+import io.pgsluice.harness.stack.Cluster;
+import io.pgsluice.harness.stack.Exporter;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.stack.Stack;
 import io.pgsluice.harness.stack.Workload;
@@ -20,7 +22,8 @@ public final class Demo {
 
   public static void main(String[] arguments) {
     System.out.println("Starting two Postgres servers, a Kafka broker and a Connect worker...");
-    Stack stack = Stack.start();
+    Exporter exporter = new Exporter();
+    Stack stack = Stack.start(Cluster.small().withOptions(exporter.javaOption()));
     Replication shop = new Replication(stack, "shop");
     System.out.println("Filling the shop...");
     shop.source().execute(Shop.SCHEMA_AND_ROWS);
@@ -38,13 +41,15 @@ public final class Demo {
           target  psql %s -c 'table pgsluice._sluice_tables'
           REST    curl %s/connectors/%s/status
           topic   %s
+          metrics curl %s
 
         """,
         stack.source().dsn("shop"),
         stack.target().dsn("shop"),
         stack.kafka().connect().uri(),
         shop.sinkName(),
-        stack.kafka().consumerCommand("shop.public.orders"));
+        stack.kafka().consumerCommand("shop.public.orders"),
+        exporter.uri());
     if (!TERMINAL) {
       System.out.println(
           "This is no terminal, so the stack stops now. In one it stays up until you press Enter.");

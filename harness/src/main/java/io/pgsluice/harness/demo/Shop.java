@@ -3,8 +3,8 @@ package io.pgsluice.harness.demo;
 import java.util.Random;
 
 /** A made-up shop, and the transactions of its trade. */
-final class Shop {
-  static final String SCHEMA_AND_ROWS =
+public final class Shop {
+  public static final String SCHEMA_AND_ROWS =
       """
       create table customers (id int primary key, email text not null, joined date not null);
       create table products (sku text primary key, price numeric(10,2) not null, stock int not null, details jsonb);
@@ -21,7 +21,7 @@ final class Shop {
 
   private Shop() {}
 
-  static String transaction(Random random) {
+  public static String transaction(Random random) {
     int order = 1 + random.nextInt(100_000);
     return switch (random.nextInt(10)) {
       case 0 -> "delete from orders where id = " + order;

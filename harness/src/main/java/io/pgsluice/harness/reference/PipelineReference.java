@@ -125,13 +125,15 @@ final class PipelineReference {
         ObjectNode settings = value.put("type", "object").putObject("properties");
         (field.side() == Side.SOURCE ? SourceConfig.ALL : SinkConfig.ALL)
             .stream()
-                .filter(setting -> setting.scope() != Setting.Scope.TABLE)
+                .filter(setting -> setting.scope().ofConnector())
                 .forEach(
                     setting ->
                         settings
                             .putObject(setting.name())
                             .put("description", setting.documentation()));
       }
+      case MASKS ->
+          value.put("type", "object").putObject("additionalProperties").put("type", "string");
       case STREAMS ->
           value
               .put("type", "array")

@@ -77,10 +77,19 @@ public final class Reference {
             case CONNECTOR -> "";
             case CONNECTOR_OR_TABLE -> "yes";
             case TABLE -> "only";
+            case COLUMN -> "";
           };
       text.append(
               String.join(
-                  " | ", "| `" + setting.name() + "`", fallback, perTable, setting.documentation()))
+                  " | ",
+                  "| `"
+                      + setting.name()
+                      + (setting.scope() == Setting.Scope.COLUMN
+                          ? ".<schema>.<table>.<column>`"
+                          : "`"),
+                  fallback,
+                  perTable,
+                  setting.documentation()))
           .append(" |\n");
     }
     return text.toString();
@@ -105,10 +114,13 @@ public final class Reference {
         .putObject("^(" + Settings.CONNECT_SETTINGS + ")$")
         .put("description", "A setting of Kafka Connect.");
     for (Setting<?> setting : settings) {
-      if (setting.scope() != Setting.Scope.TABLE) {
+      if (setting.scope() == Setting.Scope.COLUMN) {
+        patterns.set("^" + setting.name() + "\\..+\\..+$", property(setting));
+      }
+      if (setting.scope().ofConnector()) {
         properties.set(setting.name(), property(setting));
       }
-      if (setting.scope() != Setting.Scope.CONNECTOR) {
+      if (setting.scope().ofTable()) {
         patterns.set(
             "^table\\..+\\." + setting.name().replace(".", "\\.") + "$", property(setting));
       }

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Debezium's Postgres source and JDBC sink, in place of either of ours. */
 public final class DebeziumPlugins {
@@ -13,16 +14,12 @@ public final class DebeziumPlugins {
 
   /** Maven fetches them the first time. */
   public static Path folder() {
-    Path project = Checkout.root().resolve("harness/debezium");
-    Path plugins = project.resolve("target/plugins");
+    Path plugins = Fetched.project().resolve("target/plugins");
     for (String side : List.of("source", "sink")) {
       Path folder = plugins.resolve(side);
       Path last = folder.resolve("converter-service.jar");
       if (!Files.exists(last)) {
-        for (String profile : List.of(side, "avro")) {
-          Command.run(
-              project, List.of("mvn", "-q", "-B", "-P" + profile, "-DoutputDirectory=" + folder));
-        }
+        Stream.of(side, "avro").forEach(profile -> Fetched.into(folder, profile));
         Disk.writeJar(
             last, "META-INF/services/org.apache.kafka.connect.storage.Converter", AVRO_CONVERTER);
       }

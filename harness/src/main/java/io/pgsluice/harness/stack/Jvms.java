@@ -45,16 +45,20 @@ final class Jvms {
   }
 
   /** Starts the class on {@code <name>.properties}. */
-  void spawn(String name, String mainClass, int heapMib) {
+  void spawn(String name, String mainClass, int heapMib, List<String> options) {
     try {
       running.put(
           name,
           new ProcessBuilder(
                   java(
-                      "-Xmx" + heapMib + "m",
-                      "-Xlog:gc:" + name + ".gc::filecount=0",
-                      mainClass,
-                      name + ".properties"))
+                      Stream.concat(
+                              options.stream(),
+                              Stream.of(
+                                  "-Xmx" + heapMib + "m",
+                                  "-Xlog:gc:" + name + ".gc::filecount=0",
+                                  mainClass,
+                                  name + ".properties"))
+                          .toArray(String[]::new)))
               .directory(folder.toFile())
               .redirectErrorStream(true)
               .redirectOutput(ProcessBuilder.Redirect.appendTo(log(name).toFile()))

@@ -1,10 +1,14 @@
 package io.pgsluice.harness.stack;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.pgsluice.cli.connect.ConnectClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -19,10 +23,12 @@ public final class Kafka {
   private final Jvms jvms;
   private final int brokerPort = Ports.free();
   private final List<Worker> workers;
+  private final boolean guarded;
 
   Kafka(Path folder, Cluster cluster) {
     this.folder = folder;
     this.jvms = new Jvms(folder);
+    this.guarded = cluster.guarded();
     this.workers =
         IntStream.rangeClosed(1, cluster.workers())
             .mapToObj(number -> new Worker(jvms, folder, "worker" + number, bootstrap(), cluster))
@@ -37,7 +43,7 @@ public final class Kafka {
         process.roles=broker,controller
         node.id=1
         controller.quorum.voters=1@127.0.0.1:%2$d
-        listeners=PLAINTEXT://%1$s,CONTROLLER://127.0.0.1:%2$d
+        listeners=%3$s://%1$s,CONTROLLER://127.0.0.1:%2$d
         controller.listener.names=CONTROLLER
         log.dirs=topics
         offsets.topic.replication.factor=1
@@ -47,7 +53,8 @@ public final class Kafka {
         transaction.state.log.num.partitions=1
         group.initial.rebalance.delay.ms=0
         """
-            .formatted(bootstrap(), Ports.free()));
+                .formatted(bootstrap(), Ports.free(), guarded ? Logins.PROTOCOL : "PLAINTEXT")
+            + (guarded ? Logins.ofBroker() : ""));
     jvms.run(
         "kafka.tools.StorageTool",
         "format",
@@ -79,7 +86,10 @@ public final class Kafka {
   }
 
   public Admin admin() {
-    return Admin.create(Map.of("bootstrap.servers", bootstrap()));
+    Map<String, Object> settings =
+        new HashMap<>(guarded ? Logins.of(Logins.ADMINISTRATOR) : Map.of());
+    settings.put("bootstrap.servers", bootstrap());
+    return Admin.create(settings);
   }
 
   /** A shell command that prints a topic. */
@@ -94,7 +104,7 @@ public final class Kafka {
   }
 
   public void startBroker() {
-    jvms.spawn(BROKER, "kafka.Kafka", Cluster.SMALL_HEAP_MIB);
+    jvms.spawn(BROKER, "kafka.Kafka", Cluster.SMALL_HEAP_MIB, List.of());
   }
 
   public ProcessHandle brokerProcess() {
@@ -110,6 +120,26 @@ public final class Kafka {
               file -> file.toString().startsWith(folder.resolve("topics/" + topicStart).toString()))
           .mapToLong(file -> file.toFile().length())
           .sum();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * The topics whose files hold the text, among those whose names start so. Compression would hide
+   * it.
+   */
+  public List<String> holding(String text, String... topicStarts) {
+    try (Stream<Path> files = Files.walk(folder.resolve("topics"))) {
+      List<String> found = new ArrayList<>();
+      for (Path file : files.filter(file -> file.toString().endsWith(".log")).toList()) {
+        String partition = file.getParent().getFileName().toString();
+        if (Stream.of(topicStarts).anyMatch(partition::startsWith)
+            && Files.readString(file, ISO_8859_1).contains(text)) {
+          found.add(partition);
+        }
+      }
+      return found;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

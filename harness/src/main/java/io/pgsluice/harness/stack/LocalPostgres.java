@@ -46,6 +46,26 @@ public final class LocalPostgres implements AutoCloseable {
     start();
   }
 
+  /** From now on every role but postgres needs TLS, a certificate in its name, and its password. */
+  public void requireTls(Certificates certificates) {
+    certificates.issue("server");
+    for (String file : List.of("server.crt", "server.key", "ca.crt")) {
+      Command.run(
+          folder,
+          Stream.concat(
+                  root() ? Stream.of("install", "-o", UNPRIVILEGED) : Stream.of("install"),
+                  Stream.of("-m", "600", certificates.folder().resolve(file).toString(), "data"))
+              .toList());
+    }
+    Disk.write(
+        folder.resolve("data/pg_hba.conf"),
+        "host all postgres 127.0.0.1/32 scram-sha-256\n"
+            + "hostssl all all 127.0.0.1/32 scram-sha-256 clientcert=verify-full\n");
+    Disk.write(folder.resolve("data/postgresql.auto.conf"), "ssl = on\nssl_ca_file = 'ca.crt'\n");
+    shutDown();
+    start();
+  }
+
   public Postgres address() {
     return new Postgres("127.0.0.1", port);
   }

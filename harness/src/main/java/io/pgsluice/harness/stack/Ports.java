@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Picks loopback ports that are free. */
-final class Ports {
+public final class Ports {
   private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
 
   private Ports() {}
@@ -16,7 +16,7 @@ final class Ports {
   /**
    * Below the range of outgoing connections, one of which could take it before its server starts.
    */
-  static int free() {
+  public static int free() {
     for (int attempt = 0; attempt < 1000; attempt++) {
       int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
       if (GIVEN.add(port) && bindable(port)) {

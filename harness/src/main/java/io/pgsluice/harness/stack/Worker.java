@@ -69,11 +69,15 @@ consumer.heartbeat.interval.ms=500
                 connect.uri(),
                 exactlyOnce ? "enabled" : "disabled",
                 cluster.plugins().stream().map(path -> "," + path).collect(joining()),
-                cluster.hasty() ? HASTE : ""));
+                (cluster.hasty() ? HASTE : "") + (cluster.guarded() ? Logins.ofWorker() : "")));
   }
 
   public void start() {
-    jvms.spawn(name, "org.apache.kafka.connect.cli.ConnectDistributed", cluster.heapMib());
+    jvms.spawn(
+        name,
+        "org.apache.kafka.connect.cli.ConnectDistributed",
+        cluster.heapMib(),
+        cluster.javaOptions());
     await("the Connect worker")
         .atMost(Duration.ofMinutes(3))
         .failFast(jvms::checkAlive)

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The barriers that one transaction takes. */
 public final class Epoch {
@@ -69,6 +70,10 @@ public final class Epoch {
     return batches.isEmpty()
         ? Optional.empty()
         : Optional.of(batches.get(batches.size() - 1).barrier());
+  }
+
+  public Stream<Barrier> applied() {
+    return batches.stream().map(Batch::barrier);
   }
 
   List<Batch> batches() {

@@ -36,6 +36,7 @@ public final class Applier {
   private final Optional<DeadLetters> deadLetters;
   private final Definitions definitions = new Definitions();
   private final EpochLoop epochs;
+  private final SinkMetrics metrics;
   private final SessionHolder target;
   private final Mirror mirror;
   private final Destinations destinations = new Destinations();
@@ -49,6 +50,7 @@ public final class Applier {
     this.config = config;
     this.prefix = prefix;
     this.deadLetters = deadLetters;
+    this.metrics = new SinkMetrics(config.name(), prefix);
     this.epochs =
         prefix.equals(ForeignEpochs.PREFIX)
             ? new ForeignEpochs(config)
@@ -80,6 +82,7 @@ public final class Applier {
     stopped = true;
     thread.interrupt();
     target.close();
+    metrics.close();
   }
 
   private void work() {
@@ -93,6 +96,7 @@ public final class Applier {
         } catch (SluiceException e) {
           if (!stopped) {
             Duration delay = retries.failed(e);
+            metrics.retried();
             report(e);
             TimeUnit.MILLISECONDS.sleep(delay.toMillis());
           }
@@ -112,7 +116,7 @@ public final class Applier {
   }
 
   private PostgresBooks books() {
-    return new PostgresBooks(target.get(), config.name(), prefix, definitions);
+    return new PostgresBooks(target.get(), config.name(), prefix, definitions, metrics);
   }
 
   private void step() throws InterruptedException {
@@ -126,6 +130,7 @@ public final class Applier {
             : new WarehouseTables(books, config, deadLetters, retryHolds);
     EpochLoop.Outcome outcome = epochs.applyNext(books, tables);
     tables.betweenEpochs();
+    metrics.surveyIfDue(books.session());
     holdsRetriedNanos =
         retryHolds && outcome == EpochLoop.Outcome.APPLIED ? started : holdsRetriedNanos;
     if (outcome == EpochLoop.Outcome.APPLIED) {

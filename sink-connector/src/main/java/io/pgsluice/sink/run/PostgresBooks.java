@@ -31,7 +31,8 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** The books in the schema {@code pgsluice}. */
-record PostgresBooks(Session session, String sink, String prefix, Definitions definitions)
+record PostgresBooks(
+    Session session, String sink, String prefix, Definitions definitions, SinkMetrics metrics)
     implements Books {
   @Override
   public List<StagedBarrier> barriers(long fromOffset) {
@@ -45,6 +46,10 @@ record PostgresBooks(Session session, String sink, String prefix, Definitions de
 
   @Override
   public Epoch fenced(Function<Position, Epoch> work) {
+    return metrics.observe(() -> commit(work));
+  }
+
+  private Epoch commit(Function<Position, Epoch> work) {
     Fence fence = new Fence(session, sink, prefix);
     return session.transaction(
         () -> {

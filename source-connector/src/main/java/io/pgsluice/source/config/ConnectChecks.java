@@ -24,6 +24,15 @@ final class ConnectChecks {
           "transaction.boundary",
           "Barriers wait for acknowledgements, which interval holds back. Use poll");
     }
+    Arrays.stream(settings.connect("transforms").split(","))
+        .map(name -> "transforms." + name.strip() + ".type")
+        .filter(type -> !settings.connect(type).matches("|(.*\\.)?(InsertHeader|DropHeaders)"))
+        .forEach(
+            type ->
+                problems.add(
+                    type,
+                    "Barriers count each record on its own topic, so a source's transform may only"
+                        + " change headers. Put this one on the connector that reads the topics"));
     if (settings.connect(ACKS).equals("0")) {
       problems.add(ACKS, "Barriers need the offsets that acknowledgements carry. Use all");
     }

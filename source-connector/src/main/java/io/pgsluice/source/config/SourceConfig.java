@@ -185,7 +185,7 @@ public final class SourceConfig {
                   WAL_WARNING_SIZE,
                   Settings.RETRY_TIMEOUT,
                   Settings.NETWORK_TIMEOUT),
-              CaptureSettings.ALL.stream())
+              Stream.concat(CaptureSettings.ALL.stream(), MaskSettings.ALL.stream()))
           .toList();
 
   private final Settings settings;
@@ -206,6 +206,7 @@ public final class SourceConfig {
     }
     SyncSettings.check(settings, problems);
     capture().check(problems);
+    masks().check(problems);
     ConnectChecks.check(settings, ControlRecords.topic(prefix), problems);
     if (packs()) {
       ConnectChecks.checkForFrames(settings, problems);
@@ -218,6 +219,10 @@ public final class SourceConfig {
 
   public CaptureSettings capture() {
     return new CaptureSettings(settings);
+  }
+
+  public MaskSettings masks() {
+    return new MaskSettings(settings);
   }
 
   public String prefix() {
@@ -259,6 +264,7 @@ public final class SourceConfig {
    */
   public boolean sendsPlainly(TableName table) {
     return followsLog(table)
+        && !masks().any()
         && selects(new Catalog.Listed(0, table, true, true))
         && settings.get(SyncSettings.READ_FIRST, table)
         && !settings.get(SyncSettings.PAUSED, table)

@@ -2,14 +2,20 @@ package io.pgsluice.source.emit;
 
 import io.pgsluice.control.SourceReport;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.Masking;
+import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.wire.ControlRecords;
 import io.pgsluice.wire.Conversion;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Tells what holds the source up, since Connect's status knows only running and failed. It goes to
@@ -20,12 +26,18 @@ public final class Bulletin {
 
   private static final String PARTITION = "report";
 
+  private static final String WITHHOLDING = "withholding";
+  private static final Logger LOG = LoggerFactory.getLogger(Bulletin.class);
+
   private final String prefix;
   private final Conversion conversion;
   private final InstantSource clock;
   private @Nullable String message;
   private @Nullable String sent;
   private long sentMillis;
+  private String unmasked = "";
+  private @Nullable Boolean withholding;
+  private @Nullable Boolean withholdingSent;
 
   public Bulletin(SourceConfig config, InstantSource clock) {
     this.prefix = config.prefix();
@@ -34,15 +46,55 @@ public final class Bulletin {
   }
 
   public static boolean owns(Map<String, ?> sourcePartition) {
-    return sourcePartition.containsKey(PARTITION);
+    return sourcePartition.containsKey(PARTITION) || withholds(sourcePartition);
+  }
+
+  /** Whether it is the partition that has an offset for as long as something lacks a mask. */
+  public static boolean withholds(Map<String, ?> sourcePartition) {
+    return sourcePartition.containsKey(WITHHOLDING);
+  }
+
+  /** Tables that lack masks wait, and say so themselves. */
+  public synchronized void withhold(List<SourceTable> tables) {
+    List<String> columns =
+        tables.stream()
+            .filter(table -> table.problem() == null)
+            .flatMap(
+                table ->
+                    table.selection().masking().withheld().stream()
+                        .map(column -> table.name() + "." + column))
+            .toList();
+    String text =
+        columns.isEmpty()
+            ? ""
+            : "These columns are not sent until they have a mask, which may be none: "
+                + Masking.listed(columns)
+                + ".";
+    if (!text.isEmpty() && !text.equals(unmasked)) {
+      LOG.warn("{}", text);
+    }
+    unmasked = text;
+    withholding =
+        tables.stream().anyMatch(table -> !table.selection().masking().withheld().isEmpty());
   }
 
   /** An empty message says that all is well. */
   public synchronized void post(String latest) {
-    message = latest;
+    message = (latest + " " + unmasked).strip();
   }
 
   public synchronized Optional<SourceRecord> due() {
+    if (!Objects.equals(withholding, withholdingSent)) {
+      withholdingSent = withholding;
+      return Optional.of(
+          new SourceRecord(
+              Map.of(WITHHOLDING, prefix),
+              Boolean.TRUE.equals(withholding) ? Map.of("columns", true) : null,
+              ControlRecords.topic(prefix),
+              0,
+              null,
+              null));
+    }
     if (message == null) {
       return Optional.empty();
     }

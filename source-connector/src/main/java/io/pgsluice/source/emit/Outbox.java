@@ -2,6 +2,7 @@ package io.pgsluice.source.emit;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.metrics.Metrics;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.wire.ControlRecords;
@@ -76,6 +77,7 @@ public final class Outbox {
   private final TopicQueues records = new TopicQueues();
   private final Deque<Closed> barriers = new ArrayDeque<>();
   private final Checkpoints checkpoints = new Checkpoints();
+  private final Metrics metrics;
   private Map<String, ?> carried = checkpoints.offset();
   private long inFlight;
   private boolean acknowledged;
@@ -85,6 +87,7 @@ public final class Outbox {
 
   public Outbox(SourceConfig config) {
     source = sourcePartition(config.prefix());
+    metrics = new Metrics("source", config.settings().connect("name"), config.prefix());
     controlTopic = ControlRecords.topic(config.prefix());
     conversion = Conversion.ofValues(config.settings());
   }
@@ -110,6 +113,10 @@ public final class Outbox {
     barriers.add(closed);
     inFlight += closed.weight();
     notifyAll();
+  }
+
+  public Metrics metrics() {
+    return metrics;
   }
 
   public Checkpoints checkpoints() {
@@ -147,6 +154,8 @@ public final class Outbox {
           new SourceRecord(source, offset, controlTopic, 0, value.schema(), value.value());
       checkpoints.sent(barrier, closed.resumePoint());
       polled.add(barrier);
+      closed.tally().count(metrics);
+      metrics.own().age("lag_seconds", closed.barrier().asOfMillis());
     }
     warnIfStalled();
     records.take(MOST_PER_POLL, record -> polled.add(new Tracked(source, offset, record)));
@@ -191,6 +200,7 @@ public final class Outbox {
 
   public synchronized void stop() {
     stopped = true;
+    metrics.close();
     notifyAll();
   }
 

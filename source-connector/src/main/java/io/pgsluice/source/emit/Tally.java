@@ -2,6 +2,8 @@ package io.pgsluice.source.emit;
 
 import io.pgsluice.control.Barrier;
 import io.pgsluice.control.Span;
+import io.pgsluice.metrics.Meter;
+import io.pgsluice.metrics.Metrics;
 import io.pgsluice.model.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,6 +18,7 @@ final class Tally {
   private static final class Count {
     long lastOffset;
     long records;
+    long bytes;
   }
 
   private final Map<TableName, Map<TopicPartition, Count>> counts = new LinkedHashMap<>();
@@ -38,11 +41,26 @@ final class Tally {
                   new TopicPartition(where.topic(), where.partition()), partition -> new Count());
       count.lastOffset = Math.max(count.lastOffset, where.offset());
       count.records += record.changes();
+      count.bytes += record.weight() - Pending.RECORD_WEIGHT;
     }
   }
 
   boolean settled() {
     return outstanding == 0;
+  }
+
+  void count(Metrics metrics) {
+    counts.forEach(
+        (table, partitions) -> {
+          Meter meter = metrics.of(table);
+          partitions
+              .values()
+              .forEach(
+                  count -> {
+                    meter.add("rows_total", (double) count.records);
+                    meter.add("bytes_total", (double) count.bytes);
+                  });
+        });
   }
 
   Barrier complete(Barrier barrier) {

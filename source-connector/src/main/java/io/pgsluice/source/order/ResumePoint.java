@@ -7,12 +7,14 @@ import io.pgsluice.control.Timeline;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Lsn;
+import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * All that a new run needs to carry on after a barrier. Connect stores it as the source's offset.
@@ -139,6 +141,10 @@ public record ResumePoint(
         tablesJson,
         "shapes",
         shapesText);
+  }
+
+  public List<Restriction> restrictions() {
+    return tables.stream().flatMap(table -> Stream.ofNullable(table.restriction())).toList();
   }
 
   public boolean followsLog() {

@@ -142,7 +142,7 @@ public final class Sequencer {
         return;
       }
       if (table.observe(changed.change())) {
-        batch.add(changed.change());
+        add(changed);
       }
     } else if (event instanceof LogEvent.Earlier earlier) {
       inTransaction = true;
@@ -249,6 +249,17 @@ public final class Sequencer {
     return describes && batch.from().before(batch.position())
         ? Math.max(MIRROR_HEARTBEAT_MILLIS, batch.leastMillis())
         : HEARTBEAT_MILLIS;
+  }
+
+  private void add(LogEvent.Changed changed) {
+    try {
+      batch.add(changed.change());
+    } catch (CompletionException maskFailed) {
+      accept(
+          new LogEvent.Lost(
+              changed.table().name(),
+              String.valueOf(requireNonNull(maskFailed.getCause()).getMessage())));
+    }
   }
 
   private void advanceReads() {

@@ -38,6 +38,7 @@ public record TableProgress(
    * @param rangesDone whether only the queue is left
    * @param queue keys that must be read on their own
    * @param outcome for a sync
+   * @param sealed {@code after} and {@code queue}, encrypted, where the key is masked
    */
   public record Bookmark(
       String id,
@@ -46,7 +47,19 @@ public record TableProgress(
       @Nullable Key after,
       boolean rangesDone,
       List<Key> queue,
-      @Nullable Synced outcome) {
+      @Nullable Synced outcome,
+      @Nullable String sealed) {
+    public Bookmark(
+        String id,
+        Sync sync,
+        BatchId lastStep,
+        @Nullable Key after,
+        boolean rangesDone,
+        List<Key> queue,
+        @Nullable Synced outcome) {
+      this(id, sync, lastStep, after, rangesDone, queue, outcome, null);
+    }
+
     Bookmark leadingTo(Synced synced) {
       return new Bookmark(id, sync, lastStep, after, rangesDone, queue, synced);
     }
@@ -57,6 +70,11 @@ public record TableProgress(
 
   TableProgress withoutRead() {
     return withStatus(status);
+  }
+
+  TableProgress withRead(@Nullable Bookmark next) {
+    return new TableProgress(
+        table, topic, generation, status, next, synced, restriction, paused, unannounced, stale);
   }
 
   TableProgress withStatus(TableStatus next) {

@@ -292,12 +292,12 @@ final class TrackedTable {
   }
 
   /**
-   * A failed sync, or a row that a filter fails on, holds up no other table. The read is tried
-   * again.
+   * A failed sync, or a row that a filter or a mask fails on, holds up no other table. The read is
+   * tried again.
    */
   void failed(SluiceException cause) {
     SourceTable failing = requireNonNull(table);
-    if (failing.followsLog() && !(cause.badRow() && failing.selection().filter() != null)) {
+    if (failing.followsLog() && !(cause.badRow() && failing.restricted())) {
       throw cause;
     }
     LOG.warn("Table {} waits. {}", name, cause.reason());

@@ -2,8 +2,10 @@ package io.pgsluice.source.read;
 
 import io.pgsluice.failure.LogContext;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.metrics.Traces;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Lsn;
+import io.pgsluice.model.Row;
 import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.Session;
@@ -19,8 +21,10 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -131,12 +135,12 @@ public final class Lanes implements TableReader, AutoCloseable {
                 snapshot -> {
                   session.execute("set local enable_sort = on");
                   scan.start().complete(new Scan.Start(snapshot, scanWatermark(table)));
-                  RowBuffer piece = new RowBuffer(PIECE_WEIGHT);
-                  return session.copyOut(
-                          new TableQueries(table).all(),
-                          table.definition().columns().size(),
-                          row -> piece.test(row) || scan.offer(piece.drain()))
-                      && scan.offer(piece.drain());
+                  return Traces.span(
+                      "read",
+                      "table",
+                      table.name().toString(),
+                      Long::longValue,
+                      () -> pass(session, table, scan));
                 });
           } catch (SluiceException e) {
             // Pieces may be out already, so this snapshot cannot be taken again.
@@ -172,6 +176,15 @@ public final class Lanes implements TableReader, AutoCloseable {
   }
 
   private Chunk chunk(SessionHolder lane, SourceTable table, String query) {
+    return Traces.span(
+        "read",
+        "table",
+        table.name().toString(),
+        chunk -> chunk.rows().size(),
+        () -> fetch(lane, table, query));
+  }
+
+  private Chunk fetch(SessionHolder lane, SourceTable table, String query) {
     Session session = lane.get();
     RowBuffer buffer = new RowBuffer(Chunk.MAX_WEIGHT);
     Snapshot snapshot =
@@ -185,6 +198,22 @@ public final class Lanes implements TableReader, AutoCloseable {
     long weight = buffer.weight();
     return new Chunk(
         snapshot, watermark(lane, table), buffer.drain(), weight, weight < Chunk.MAX_WEIGHT);
+  }
+
+  /** Returns how many rows it has read. */
+  private static long pass(Session session, SourceTable table, Scan scan) {
+    RowBuffer piece = new RowBuffer(PIECE_WEIGHT);
+    LongAdder rows = new LongAdder();
+    Predicate<Row> wantsMore =
+        row -> {
+          rows.increment();
+          return piece.test(row) || scan.offer(piece.drain());
+        };
+    if (session.copyOut(
+        new TableQueries(table).all(), table.definition().columns().size(), wantsMore)) {
+      scan.offer(piece.drain());
+    }
+    return rows.sum();
   }
 
   private static Optional<Key> key(Session session, SourceTable table, String query) {

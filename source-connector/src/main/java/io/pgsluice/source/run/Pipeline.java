@@ -45,6 +45,8 @@ public final class Pipeline {
   }
 
   public void start() {
+    outbox.metrics().own().add("retries_total", 0);
+    outbox.metrics().own().age("lag_seconds", System.currentTimeMillis());
     thread.setUncaughtExceptionHandler(
         (failed, cause) ->
             outbox.fail(
@@ -90,6 +92,7 @@ public final class Pipeline {
           retries.succeeded();
         }
         delay = retries.failed(e);
+        outbox.metrics().own().add("retries_total", 1);
         bulletin.post("The source is retrying. " + e.reason());
       }
     } while (!stopsWithin(delay));

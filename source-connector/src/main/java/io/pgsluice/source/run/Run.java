@@ -12,6 +12,8 @@ import io.pgsluice.source.ddl.MirrorOutput;
 import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
 import io.pgsluice.source.emit.RecordWriter;
+import io.pgsluice.source.order.MaskingOutput;
+import io.pgsluice.source.order.Output;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.order.Sequencer;
 import io.pgsluice.source.order.TableProgress;
@@ -23,6 +25,7 @@ import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Server;
 import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.Selector;
+import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Topics;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -33,7 +36,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** One unbroken pass over the log, with its connections and helper threads. Any failure ends it. */
 final class Run implements AutoCloseable {
@@ -88,7 +90,14 @@ final class Run implements AutoCloseable {
             ? new SlotFeed(
                 config,
                 storedOffset,
-                new SlotFeed.Context(id, catalog, fetcher, helpers, outbox.checkpoints(), bulletin))
+                new SlotFeed.Context(
+                    id,
+                    catalog,
+                    fetcher,
+                    helpers,
+                    outbox.checkpoints(),
+                    bulletin,
+                    outbox.metrics().own()))
             : new Lease(config, storedOffset, helpers);
   }
 
@@ -122,15 +131,27 @@ final class Run implements AutoCloseable {
                 + catalog
                     .get()
                     .text("select oid from pg_database where datname = current_database()"),
-            start.tables().stream()
-                .flatMap(table -> Stream.ofNullable(table.restriction()))
-                .toList());
+            start.restrictions());
+    if (!start.run().isEmpty() && start.tables().isEmpty()) {
+      selector.settle();
+    }
     CatalogWatcher watcher =
         new CatalogWatcher(catalog, new Publisher(config, selector), feed, start.shapes());
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
     Completer completer = new Completer(fetcher, config);
     Runnable checkHold = () -> bulletin.post(feed.check().orElse(""));
     Look first = watcher.first();
+    Output records = config.capture().any() ? new MirrorOutput(config, fetcher, writer) : writer;
+    MaskingOutput masking = new MaskingOutput(config.masks(), records);
+    Consumer<Look> noted =
+        look -> {
+          outbox.metrics().keepOnly(look.tables().stream().map(SourceTable::name).toList());
+          if (config.masks().any()) {
+            masking.seen(look);
+            bulletin.withhold(look.tables());
+          }
+        };
+    noted.accept(first);
     long serverMillis = Server.clockMillis(catalog.get());
     // Those two put runs in order only if both were taken while this was the only one.
     checkHold.run();
@@ -140,12 +161,12 @@ final class Run implements AutoCloseable {
         new Sequencer(
             config,
             id,
-            start,
+            masking.opened(start),
             first,
             feed.firstEver(),
             serverMillis,
             lanes,
-            config.capture().any() ? new MirrorOutput(config, fetcher, writer) : writer,
+            config.masks().any() ? masking : records,
             watcher::lookAgain,
             InstantSource.system());
     feed.follow(first.tables(), sequencer.transitions());
@@ -161,6 +182,7 @@ final class Run implements AutoCloseable {
     long lastActive = System.nanoTime();
     while (!closed) {
       for (Optional<Look> news = watcher.takeNews(); news.isPresent(); news = watcher.takeNews()) {
+        noted.accept(news.get());
         sequencer.seen(news.get());
         feed.follow(news.get().tables(), sequencer.transitions());
       }

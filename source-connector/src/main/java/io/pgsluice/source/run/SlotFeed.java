@@ -3,6 +3,7 @@ package io.pgsluice.source.run;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.metrics.Meter;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
@@ -37,7 +38,8 @@ final class SlotFeed implements Feed {
       SessionHolder observer,
       Helpers helpers,
       Checkpoints checkpoints,
-      Bulletin bulletin) {}
+      Bulletin bulletin,
+      Meter meter) {}
 
   private record Open(LogStream log, int sender, long timeline, @Nullable Session timelineProbe) {}
 
@@ -71,7 +73,19 @@ final class SlotFeed implements Feed {
 
   @Override
   public Optional<String> check() {
-    return slotWatch.check(context.catalog().get(), requireNonNull(open).sender());
+    SlotWatch.Usage usage = slotWatch.usage(context.catalog().get(), requireNonNull(open).sender());
+    context.meter().set("retained_wal_bytes", (double) usage.retained());
+    context
+        .checkpoints()
+        .safe()
+        .ifPresent(
+            point ->
+                context
+                    .meter()
+                    .set(
+                        "lag_bytes",
+                        (double) Math.max(0, usage.end().value() - point.position().value())));
+    return slotWatch.warning(usage);
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.table.Finding;
+import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Topics;
@@ -91,9 +92,10 @@ public final class Publisher {
    * The tables that these settings select, as a source that starts now would find them. It changes
    * nothing.
    */
-  public static List<SourceTable> preview(Session session, SourceConfig config) {
+  public static List<SourceTable> preview(
+      Session session, SourceConfig config, List<Restriction> known) {
     return new Publisher(
-            config, new Selector(config, new Topics(config.prefix(), Map.of()), "", List.of()))
+            config, new Selector(config, new Topics(config.prefix(), Map.of()), "", known))
         .selected(
             session,
             Publication.find(session, config.publication())
@@ -139,6 +141,7 @@ public final class Publisher {
           checks.judge(
               selector.select(table, session.majorVersion(), entry == null ? 0 : entry.id())));
     }
+    selector.settle();
     // A mirror can place no rows before it has the descriptions.
     tables.sort(Comparator.comparing(table -> !table.name().equals(Description.TABLE)));
     Map<Long, TableName> restrictedParents = new HashMap<>();

@@ -1,6 +1,7 @@
 package io.pgsluice.source.slot;
 
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.model.Lsn;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.source.config.SourceConfig;
 import java.time.InstantSource;
@@ -14,7 +15,7 @@ public final class SlotWatch {
   private static final long LOG_MILLIS = 60_000;
 
   /** {@code cap} is negative if the server sets none. */
-  private record Usage(int reader, long retained, long cap) {}
+  public record Usage(int reader, Lsn end, long retained, long cap) {}
 
   private final SourceConfig config;
   private final InstantSource clock;
@@ -48,25 +49,26 @@ public final class SlotWatch {
   }
 
   /**
-   * Returns a warning about the WAL that the slot retains. Throws if the server has given the
-   * stream up, which a connection that hangs would never tell.
+   * Throws if the server has given the stream up, which a connection that hangs would never tell.
    */
-  public Optional<String> check(Session observer, int sender) {
-    Usage usage =
-        observer
-            .first(
-                """
-                  select active_pid,
-                (case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end
-                  - restart_lsn)::int8,
-                    pg_size_bytes(current_setting('max_slot_wal_keep_size'))
-                  from pg_replication_slots where slot_name = ?\
-                """,
-                row -> new Usage(row.getInt(1), row.getLong(2), row.getLong(3)),
-                config.slot())
-            .filter(found -> found.reader() == sender)
-            .orElseThrow(
-                () -> SluiceException.retriable("The source ended the replication stream"));
+  public Usage usage(Session observer, int sender) {
+    return observer
+        .first(
+            """
+            select active_pid, latest::text, (latest - restart_lsn)::int8, pg_size_bytes(current_setting('max_slot_wal_keep_size'))
+            from pg_replication_slots, coalesce(case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end) latest
+            where slot_name = ?\
+            """,
+            row ->
+                new Usage(
+                    row.getInt(1), Lsn.parse(row.getString(2)), row.getLong(3), row.getLong(4)),
+            config.slot())
+        .filter(found -> found.reader() == sender)
+        .orElseThrow(() -> SluiceException.retriable("The source ended the replication stream"));
+  }
+
+  /** About the WAL that the slot retains. */
+  public Optional<String> warning(Usage usage) {
     boolean capped = usage.cap() >= 0;
     if (usage.retained()
         <= (capped ? usage.cap() / 4 * 3 : config.settings().get(SourceConfig.WAL_WARNING_SIZE))) {

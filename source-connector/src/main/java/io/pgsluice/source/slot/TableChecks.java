@@ -67,6 +67,9 @@ final class TableChecks {
       }
       publishing(table, text -> findings.add(new Finding(SourceConfig.PUBLICATION.name(), text)));
     }
+    if (table.problem() == null) {
+      findings.addAll(new MaskChecks(config, session, table).findings());
+    }
     Optional.ofNullable(table.selection().filter())
         .flatMap(filter -> filter.problem(session, table))
         .ifPresent(

@@ -22,6 +22,7 @@ public record Selection(
     @Nullable Cursor cursor,
     @Nullable RowFilter filter,
     @Nullable Restriction restriction,
+    Masking masking,
     Decimals decimals,
     int generation,
     boolean paused,
@@ -30,14 +31,20 @@ public record Selection(
   /** A text that changes when a setting calls for a new read. */
   String terms(List<CatalogColumn> columns) {
     return Json.write(
-        Arrays.asList(
-            mode,
-            decimals,
-            cursor == null ? null : List.of(cursor.column().number(), cursor.lookback()),
-            filter == null
-                ? null
-                : List.of(
-                    filter.conditions(),
-                    filter.inputs().stream().map(i -> columns.get(i).number()).toList())));
+            Arrays.asList(
+                mode,
+                decimals,
+                cursor == null ? null : List.of(cursor.column().number(), cursor.lookback()),
+                filter == null
+                    ? null
+                    : List.of(
+                        filter.conditions(),
+                        filter.inputs().stream().map(i -> columns.get(i).number()).toList())))
+        + masking.terms();
+  }
+
+  /** Whether the column at this position is sent as it is. */
+  boolean shows(int position) {
+    return kept.contains(position) && !masking.masks(kept.indexOf(position));
   }
 }

@@ -15,6 +15,7 @@ public final class Selector {
   private final SourceConfig config;
   private final Topics topics;
   private final String origin;
+  private boolean settled;
   private final Map<Long, Restriction> restrictions = new HashMap<>();
 
   public Selector(SourceConfig config, Topics topics, String origin, List<Restriction> known) {
@@ -22,6 +23,12 @@ public final class Selector {
     this.config = config;
     this.topics = topics;
     known.forEach(restriction -> restrictions.put(restriction.oid(), restriction));
+    settled = known.stream().anyMatch(restriction -> restriction.masks() != null);
+  }
+
+  /** From now on, a table that is not known has come after the masks. */
+  public void settle() {
+    settled = true;
   }
 
   public SourceTable select(CatalogTable table, int majorVersion, long publicationEntry) {
@@ -37,7 +44,7 @@ public final class Selector {
             .boxed()
             .toList();
     TableSettings settings = new TableSettings(config.settings(), table, computed);
-    Selection selection = settings.resolve(restrictions.get(table.oid()));
+    Selection selection = settings.resolve(restrictions.get(table.oid()), settled);
     restrictions.compute(table.oid(), (oid, earlier) -> selection.restriction());
     return SourceTable.of(
             table,

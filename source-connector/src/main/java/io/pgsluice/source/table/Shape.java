@@ -58,7 +58,9 @@ public record Shape(
   static Shape of(
       CatalogTable table, TableDefinition logged, Selection selection, long publicationEntry) {
     List<CatalogColumn> columns = table.columns();
-    List<CatalogColumn> kept = selection.kept().stream().map(columns::get).toList();
+    // A partition's bounds are values too.
+    List<CatalogColumn> kept =
+        selection.kept().stream().filter(selection::shows).map(columns::get).toList();
     Set<Integer> sent = Set.copyOf(selection.kept());
     return new Shape(
         logged,

@@ -59,7 +59,7 @@ public record SourceTable(
     for (CatalogColumn described : table.columns()) {
       Column column =
           described.toColumn(
-              lineage != null && selection.kept().contains(columns.size())
+              lineage != null && selection.shows(columns.size())
                   ? table.fill(described.name())
                   : null);
       // Rounded keys could be the same for two rows.
@@ -196,16 +196,20 @@ public record SourceTable(
             + ".key, or the rows");
   }
 
-  /** Whether some rows or columns are kept from Kafka. */
+  /** Whether some rows, columns or values are kept from Kafka. */
   public boolean restricted() {
-    return selection.filter() != null || selection.kept().size() < catalog.columns().size();
+    return selection.filter() != null
+        || selection.kept().size() < catalog.columns().size()
+        || !selection.masking().columns().isEmpty();
   }
 
   /**
-   * Whether the sink may not have the row that an update changes, and so needs all of its values.
+   * Whether an update needs all of its values: for a template, or since the sink may not have the
+   * row.
    */
   public boolean sinkMayLack(Change change) {
     return selection.skipsFirstRead()
+        || selection.masking().hasTemplate()
         || (selection.filter() != null
             && (change.changesKey() || !selection.key().containsAll(selection.filter().inputs())));
   }

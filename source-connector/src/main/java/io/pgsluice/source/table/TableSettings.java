@@ -2,11 +2,13 @@ package io.pgsluice.source.table;
 
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.catalog.Description;
 import io.pgsluice.config.ColumnPattern;
 import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Spelling;
 import io.pgsluice.model.TableName;
+import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
 import java.util.ArrayList;
@@ -14,6 +16,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
@@ -29,6 +32,10 @@ final class TableSettings {
   private final TableName name;
   private final List<Integer> computed;
   private final SyncSettings.Mode mode;
+
+  /** Once it waits for masks, its other findings follow from the columns that are missing. */
+  private boolean quiet;
+
   private final List<Finding> findings = new ArrayList<>();
 
   TableSettings(Settings settings, CatalogTable table, List<Integer> computed) {
@@ -39,7 +46,8 @@ final class TableSettings {
     this.mode = settings.get(SyncSettings.SYNC, name);
   }
 
-  Selection resolve(@Nullable Restriction earlier) {
+  /** {@code later} says that a table which is not known has come after the masks. */
+  Selection resolve(@Nullable Restriction earlier, boolean later) {
     refuseMisplaced();
     TableName setFor =
         earlier != null && restricts(earlier.setFor()) && !namedByRestriction()
@@ -47,12 +55,23 @@ final class TableSettings {
             : name;
     Restriction restriction =
         new Restriction(
-            table.oid(), setFor, excluded(setFor, earlier == null ? Map.of() : earlier.columns()));
+            table.oid(),
+            setFor,
+            excluded(setFor, earlier == null ? Map.of() : earlier.columns()),
+            null);
+    Optional<TableMasks> masks =
+        masks(restriction, earlier == null ? null : earlier.masks(), later);
     List<Integer> kept =
         IntStream.range(0, table.columns().size())
-            .filter(i -> !restriction.excludes(table.columns().get(i)))
+            .filter(
+                i ->
+                    !restriction.excludes(table.columns().get(i))
+                        && masks.filter(rules -> rules.withholds(table.columns().get(i))).isEmpty())
             .boxed()
             .toList();
+    if (findings.stream().anyMatch(finding -> finding.setting().equals(MaskSettings.MASK.name()))) {
+      quiet = true;
+    }
     if (kept.isEmpty() && !table.columns().isEmpty()) {
       report(
           SyncSettings.COLUMNS_EXCLUDE,
@@ -70,7 +89,12 @@ final class TableSettings {
         !declared.isEmpty(),
         mode == SyncSettings.Mode.INCREMENTAL ? cursor(kept) : null,
         filter(conditions(setFor), key),
-        restricts(setFor) ? restriction : null,
+        masks
+            .map(rules -> restriction.with(rules.memory()))
+            .orElse(restricts(setFor) ? restriction : null),
+        masks
+            .map(rules -> rules.masking(kept.stream().map(table.columns()::get).toList()))
+            .orElse(Masking.NONE),
         settings.get(SyncSettings.DECIMALS, name),
         generation,
         settings.get(SyncSettings.PAUSED, name),
@@ -101,6 +125,23 @@ final class TableSettings {
         .allMatch(setting -> settings.override(setting, name).isPresent())) {
       report(SyncSettings.CRON, name + " has a schedule.every of its own too. Remove one of them.");
     }
+  }
+
+  private Optional<TableMasks> masks(
+      Restriction exclusions, @Nullable MaskMemory earlier, boolean later) {
+    MaskSettings rules = new MaskSettings(settings);
+    return !rules.any() || name.equals(Description.TABLE)
+        ? Optional.empty()
+        : Optional.of(
+            new TableMasks(
+                rules,
+                table,
+                table.columns().stream().filter(column -> !exclusions.excludes(column)).toList(),
+                earlier == null
+                    ? new MaskMemory(
+                        name, later ? 0 : table.columnVersions().size(), false, Map.of())
+                    : earlier,
+                findings::add));
   }
 
   private boolean restricts(TableName setFor) {
@@ -255,6 +296,8 @@ final class TableSettings {
   }
 
   private void report(Setting<?> setting, String text) {
-    findings.add(new Finding(settings.keyOf(setting, name), text));
+    if (!quiet) {
+      findings.add(new Finding(settings.keyOf(setting, name), text));
+    }
   }
 }

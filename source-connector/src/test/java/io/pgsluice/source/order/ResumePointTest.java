@@ -93,7 +93,7 @@ X2hfxjK+WFz3Kn30p9Pop0B0dsxvgtyEPXYXhKNS5teNxx/gBNBNKjbAEAAA==\
                                 new Window("7", 8, 6),
                                 new CursorState.Candidate("9", Set.of("3/4")))),
                         new Restriction(
-                            5, new TableName("public", "old"), Map.of("secret", List.of(2))),
+                            5, new TableName("public", "old"), Map.of("secret", List.of(2)), null),
                         true,
                         true,
                         new Scope(List.of(), false))),

@@ -2,10 +2,10 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.pgsluice</groupId>
-  <artifactId>pgsluice-harness-debezium</artifactId>
+  <artifactId>pgsluice-harness-fetched</artifactId>
   <version>1</version>
   <packaging>pom</packaging>
-  <description>The benchmark's peer, a profile for each part. It is no module, so that no other build fetches it</description>
+  <description>Other people's programs that tests run, a profile for each. It is no module, so that no other build fetches it</description>
   <properties>
     <includeScope>runtime</includeScope>
     <!-- The worker has these. -->
@@ -50,6 +50,56 @@
           <groupId>io.apicurio</groupId>
           <artifactId>apicurio-registry-utils-converter</artifactId>
           <version>2.6.13.Final</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>exporter</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.prometheus.jmx</groupId>
+          <artifactId>jmx_prometheus_javaagent</artifactId>
+          <version>1.0.1</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>telemetry</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.opentelemetry.javaagent</groupId>
+          <artifactId>opentelemetry-javaagent</artifactId>
+          <version>2.20.1</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>registry</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.apicurio</groupId>
+          <artifactId>apicurio-registry-app</artifactId>
+          <version>2.6.13.Final</version>
+          <classifier>all</classifier>
+          <type>tar.gz</type>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
       </dependencies>
     </profile>

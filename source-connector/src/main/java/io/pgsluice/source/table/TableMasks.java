@@ -1,0 +1,236 @@
+package io.pgsluice.source.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.catalog.CatalogTable;
+import io.pgsluice.config.Settings;
+import io.pgsluice.config.Spelling;
+import io.pgsluice.model.Digest;
+import io.pgsluice.source.config.MaskSettings;
+import io.pgsluice.source.mask.ColumnMask;
+import io.pgsluice.source.mask.Mould;
+import io.pgsluice.source.mask.Rule;
+import io.pgsluice.source.mask.ValueMask;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Finds the rule of each of a table's columns, and the columns that must not be sent without one.
+ */
+final class TableMasks {
+
+  private final MaskSettings settings;
+  private final CatalogTable table;
+  private final MaskMemory earlier;
+  private final Consumer<Finding> report;
+  private final Map<Integer, String> names;
+  private final Map<CatalogColumn, Settings.ForColumns<Rule>> rules = new HashMap<>();
+  private final List<CatalogColumn> unruled;
+
+  /** {@code candidates} are the columns that are not excluded. */
+  TableMasks(
+      MaskSettings settings,
+      CatalogTable table,
+      List<CatalogColumn> candidates,
+      MaskMemory earlier,
+      Consumer<Finding> report) {
+    this.settings = settings;
+    this.table = table;
+    this.earlier = earlier;
+    this.report = report;
+    names = new TreeMap<>(earlier.names());
+    table.columns().forEach(this::findRule);
+    Set<Integer> hidden =
+        table.columns().stream()
+            .filter(column -> rules.containsKey(column) ? masked(column) : needsRule(column))
+            .map(CatalogColumn::number)
+            .collect(Collectors.toSet());
+    // A generated column can give its inputs away.
+    unruled =
+        candidates.stream()
+            .filter(
+                column ->
+                    !rules.containsKey(column)
+                        && (needsRule(column) || !Collections.disjoint(column.inputs(), hidden)))
+            .toList();
+    refuseUnmatched();
+    if (!unruled.isEmpty()
+        && (!earlier.admitted()
+            || unruled.stream().anyMatch(column -> table.root().key().contains(column.name())))) {
+      report.accept(
+          new Finding(
+              MaskSettings.MASK.name(),
+              table.name()
+                  + " is not sent until these columns have a mask: "
+                  + Masking.listed(unruled.stream().map(CatalogColumn::name).toList())
+                  + ". Set mask."
+                  + table.name()
+                  + ".<column> for each, or mask."
+                  + table.name()
+                  + ".* to none."));
+    }
+  }
+
+  boolean withholds(CatalogColumn column) {
+    return unruled.contains(column);
+  }
+
+  MaskMemory memory() {
+    boolean known =
+        settings.rules().stream()
+            .anyMatch(
+                rule ->
+                    rule.tables().matches(earlier.setFor())
+                        && !rule.tables().matches(table.name()));
+    return new MaskMemory(
+        known ? earlier.setFor() : table.name(),
+        earlier.width(),
+        earlier.admitted() || unruled.isEmpty(),
+        names);
+  }
+
+  Masking masking(List<CatalogColumn> sent) {
+    List<ColumnMask> masks =
+        sent.stream().filter(this::masked).map(column -> mask(column, sent)).toList();
+    boolean keyed = masks.stream().anyMatch(mask -> mask.mask().rule().needsKey());
+    return new Masking(
+        masks,
+        unruled.stream().map(CatalogColumn::name).toList(),
+        masks.isEmpty()
+            ? ""
+            : Digest.of(
+                masks.stream()
+                        .map(
+                            mask ->
+                                List.of(
+                                    sent.get(mask.position()).number(),
+                                    mask.mask().rule().kind(),
+                                    mask.mask().rule().arguments(),
+                                    mask.mask().mould(),
+                                    mask.inputs().stream()
+                                        .map(input -> sent.get(input).number())
+                                        .toList()))
+                        .toList()
+                    + (keyed ? settings.settings().get(MaskSettings.KEY) : ""),
+                16));
+  }
+
+  /** Under any name that it or its table has had, a rule that masks wins. */
+  private void findRule(CatalogColumn column) {
+    Stream.of(names.getOrDefault(column.number(), column.name()), column.name())
+        .distinct()
+        .flatMap(
+            name ->
+                Stream.of(earlier.setFor(), table.name())
+                    .distinct()
+                    .flatMap(owner -> settings.ruleOf(owner, name).stream())
+                    .map(rule -> Map.entry(name, rule)))
+        .min(
+            Comparator.comparing(
+                    (Map.Entry<String, Settings.ForColumns<Rule>> found) ->
+                        !found.getValue().value().masks())
+                .thenComparing(found -> found.getValue().columns().wildcard()))
+        .ifPresent(
+            found -> {
+              rules.put(column, found.getValue());
+              names.compute(
+                  column.number(),
+                  (number, before) ->
+                      found.getValue().columns().toString().equals("*") ? null : found.getKey());
+            });
+  }
+
+  private boolean needsRule(CatalogColumn column) {
+    return settings.strict() || column.number() > earlier.width();
+  }
+
+  private boolean masked(CatalogColumn column) {
+    return Optional.ofNullable(rules.get(column)).filter(rule -> rule.value().masks()).isPresent();
+  }
+
+  /** The column that it means may have another name by now. */
+  private void refuseUnmatched() {
+    settings.rules().stream()
+        .filter(
+            rule ->
+                !rule.tables().wildcard()
+                    && !rule.columns().wildcard()
+                    && rule.tables().matches(table.name()))
+        .filter(
+            rule ->
+                Stream.concat(table.columnNames().stream(), names.values().stream())
+                    .noneMatch(name -> MaskSettings.covers(rule, name)))
+        .forEach(
+            rule ->
+                report.accept(
+                    new Finding(
+                        rule.key(),
+                        table.name()
+                            + " has no column "
+                            + rule.columns()
+                            + ". Correct "
+                            + rule.key()
+                            + "."
+                            + Spelling.suggestion(
+                                rule.columns().toString(), table.columnNames()))));
+  }
+
+  private ColumnMask mask(CatalogColumn column, List<CatalogColumn> sent) {
+    Settings.ForColumns<Rule> rule = requireNonNull(rules.get(column));
+    ValueMask mask = new ValueMask(rule.value(), Mould.of(column));
+    List<String> known =
+        sent.stream().map(input -> names.getOrDefault(input.number(), input.name())).toList();
+    List<Integer> inputs =
+        rule.value().inputs().stream()
+            .map(
+                name ->
+                    known.contains(name)
+                        ? known.indexOf(name)
+                        : sent.stream().map(CatalogColumn::name).toList().indexOf(name))
+            .toList();
+    String problem =
+        !mask.fits()
+            ? "Its type, " + column.declaredSql() + ", cannot hold the results. Use another mask."
+            : inputs.contains(-1)
+                ? "No column "
+                    + rule.value().inputs().get(inputs.indexOf(-1))
+                    + " is sent. Correct the name, in its exact letter case."
+                : inputs.stream()
+                        .map(sent::get)
+                        .map(rules::get)
+                        .anyMatch(
+                            input -> input != null && input.value().kind() == Rule.Kind.TEMPLATE)
+                    ? "A template cannot name a column that has one, such as its own."
+                    : null;
+    if (problem != null) {
+      report.accept(
+          new Finding(
+              rule.key(),
+              "Column "
+                  + column.name()
+                  + " of "
+                  + table.name()
+                  + " cannot have the mask "
+                  + rule.value().kind().typed()
+                  + ". "
+                  + problem));
+      // The table waits, and nothing of it is to pass even so.
+      return new ColumnMask(
+          sent.indexOf(column),
+          column.name(),
+          new ValueMask(Rule.parse(Rule.Kind.NULL.typed()), mask.mould()),
+          List.of());
+    }
+    return new ColumnMask(sent.indexOf(column), column.name(), mask, inputs);
+  }
+}
