@@ -59,8 +59,10 @@ public final class LocalPostgres implements AutoCloseable {
     }
     Disk.write(
         folder.resolve("data/pg_hba.conf"),
-        "host all postgres 127.0.0.1/32 scram-sha-256\n"
-            + "hostssl all all 127.0.0.1/32 scram-sha-256 clientcert=verify-full\n");
+"""
+host all postgres 127.0.0.1/32 scram-sha-256
+hostssl all all 127.0.0.1/32 scram-sha-256 clientcert=verify-full
+""");
     Disk.write(folder.resolve("data/postgresql.auto.conf"), "ssl = on\nssl_ca_file = 'ca.crt'\n");
     shutDown();
     start();
