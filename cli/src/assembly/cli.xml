@@ -18,6 +18,7 @@
       <outputDirectory></outputDirectory>
       <includes>
         <include>LICENSE</include>
+        <include>THIRD-PARTY.md</include>
         <include>docs/**</include>
         <include>examples/*.yaml</include>
         <include>config-schemas/pipeline.schema.json</include>
@@ -27,6 +28,10 @@
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>javax.ws.rs:*</exclude>
+        <exclude>org.checkerframework:checker-qual</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

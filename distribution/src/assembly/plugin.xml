@@ -16,6 +16,7 @@
       <outputDirectory>doc</outputDirectory>
       <includes>
         <include>LICENSE</include>
+        <include>THIRD-PARTY.md</include>
         <include>README.md</include>
         <include>docs/**</include>
       </includes>
@@ -23,12 +24,24 @@
     <fileSet>
       <directory>../examples</directory>
       <outputDirectory>etc</outputDirectory>
+      <includes>
+        <include>*/*.json</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>../monitoring</directory>
+      <outputDirectory>etc/monitoring</outputDirectory>
     </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <!-- The worker has the first, and only compilers read the second. -->
+        <exclude>org.slf4j:slf4j-api</exclude>
+        <exclude>org.checkerframework:checker-qual</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -21,8 +21,7 @@ public final class Traces {
             .spanBuilder("pgsluice " + name)
             .setAttribute("pgsluice." + subjectKey, subject)
             .startSpan();
-    Scope current = span.makeCurrent();
-    try (current) {
+    try (Scope unused = span.makeCurrent()) {
       T result = work.get();
       span.setAttribute("pgsluice.rows", size.applyAsLong(result));
       return result;

@@ -64,10 +64,12 @@ class FanOutIT {
   void transformsWorkOnReadersAndAreRefusedOnTheSource() {
     try (Replication shop = TestStack.replication(ITEMS)) {
       String router =
-          "transforms=route\n"
-              + "transforms.route.type=org.apache.kafka.connect.transforms.RegexRouter\n"
-              + "transforms.route.regex=.*\n"
-              + "transforms.route.replacement=all";
+"""
+transforms=route
+transforms.route.type=org.apache.kafka.connect.transforms.RegexRouter
+transforms.route.regex=.*
+transforms.route.replacement=all
+""";
       shop.setSource(router);
       assertThat(shop.connect().validate(shop.sourceConfig()).messages())
           .singleElement()

@@ -129,7 +129,7 @@ public final class Main {
    * Reading every command's options takes a good part of a quick command's time, so it reads only
    * those of the one that is named.
    */
-  static CommandLine parser(String... arguments) {
+  public static CommandLine parser(String... arguments) {
     List<Class<? extends Action>> named =
         COMMANDS.stream()
             .filter(

@@ -37,6 +37,7 @@ public final class Benchmark {
                     TableChanges.NAME,
                     Schemas.NAME,
                     Commands.NAME,
+                    Masks.NAME,
                     Idle.SCENARIO.name()))
             .toList();
     Options options =
@@ -91,6 +92,9 @@ public final class Benchmark {
       }
       if (only.contains(Commands.NAME) && contender.name().equals("row")) {
         Commands.race(track, contender);
+      }
+      if (only.contains(Masks.NAME) && contender instanceof Sluice) {
+        Masks.race(track, contender, scenarios.sales());
       }
       if (only.contains(Sinks.NAME) && contender instanceof Debezium debezium) {
         Sinks sinks = new Sinks(track, debezium);

@@ -15,11 +15,11 @@ public final class Checkout {
     return Path.of(System.getProperty("pgsluice.root", "..")).toAbsolutePath().normalize();
   }
 
-  static Path pluginZip() {
+  public static Path pluginZip() {
     return root().resolve("distribution/target/pgsluice-connect-" + Version.current() + ".zip");
   }
 
-  static Path cliZip() {
+  public static Path cliZip() {
     return root().resolve("cli/target/pgsluice-cli-" + Version.current() + ".zip");
   }
 

@@ -133,7 +133,7 @@ public final class Kafka {
     try (Stream<Path> files = Files.walk(folder.resolve("topics"))) {
       List<String> found = new ArrayList<>();
       for (Path file : files.filter(file -> file.toString().endsWith(".log")).toList()) {
-        String partition = file.getParent().getFileName().toString();
+        String partition = file.getName(file.getNameCount() - 2).toString();
         if (Stream.of(topicStarts).anyMatch(partition::startsWith)
             && Files.readString(file, ISO_8859_1).contains(text)) {
           found.add(partition);

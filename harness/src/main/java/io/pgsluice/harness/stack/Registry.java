@@ -15,8 +15,8 @@ public final class Registry implements AutoCloseable {
   public Registry() {
     int port = Ports.free();
     url = "http://127.0.0.1:" + port + "/apis/registry/v2";
-    Path folder =
-        Disk.write(Checkout.root().resolve("harness/target/registry/log"), "").getParent();
+    Path folder = Checkout.root().resolve("harness/target/registry");
+    Disk.write(folder.resolve("log"), "");
     Command.run(folder, List.of("tar", "xzf", Fetched.file("registry").toString()));
     server =
         new Server(

@@ -17,7 +17,7 @@ public final class Server implements AutoCloseable {
     try {
       process =
           new ProcessBuilder(command)
-              .directory(Disk.write(log, "").getParent().toFile())
+              .directory(Disk.write(log, "").resolveSibling(".").toFile())
               .redirectErrorStream(true)
               .redirectOutput(log.toFile())
               .start();
