@@ -23,6 +23,14 @@ groups:
         annotations:
           summary: "{{ $labels.connector }} has stopped, and its slot may be holding WAL"
           description: Resume it, or drop the slot with pgsluice delete and silence this for a day.
+      - alert: PgsluiceSourceStalled
+        # It cannot measure its slot while it is retrying.
+        expr: pgsluice_source_lag_seconds > 600
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.connector }} is {{ $value | humanizeDuration }} behind its log, which its slot retains"
+          description: pgsluice status tells what it is retrying.
       - alert: PgsluiceRetainsWal
         expr: pgsluice_source_retained_wal_bytes > 8 * 1024 ^ 3
         for: 5m

@@ -199,9 +199,8 @@ public final class Settings {
 
   @SuppressWarnings("unchecked") // Each value came from its own setting's parser.
   public <T> List<ForColumns<T>> forColumns(Setting<Optional<T>> setting) {
-    return forColumns.getOrDefault(setting.name(), List.of()).stream()
-        .map(one -> (ForColumns<T>) one)
-        .toList();
+    List<?> found = forColumns.getOrDefault(setting.name(), List.of());
+    return Collections.unmodifiableList((List<ForColumns<T>>) found);
   }
 
   public List<ForTables> overrides() {

@@ -18,13 +18,13 @@ public final class TablePattern {
   private final String text;
   private final Pattern schema;
   private final Pattern table;
-  private final boolean wildcard;
+  private final int breadth;
 
   private TablePattern(String text, String schema, String table) {
     this.text = text;
     this.schema = NameSyntax.compile(schema);
     this.table = NameSyntax.compile(table);
-    this.wildcard = NameSyntax.wildcard(schema) || NameSyntax.wildcard(table);
+    this.breadth = 3 * breadth(table) + breadth(schema);
   }
 
   /** Throws {@link IllegalArgumentException} with what is wrong. */
@@ -50,7 +50,7 @@ public final class TablePattern {
   public boolean matches(TableName name) {
     return matchesSchema(name.schema())
         && table.matcher(name.name()).matches()
-        && !(wildcard && name.equals(Description.TABLE));
+        && !(wildcard() && name.equals(Description.TABLE));
   }
 
   public boolean matchesSchema(String name) {
@@ -58,7 +58,16 @@ public final class TablePattern {
   }
 
   public boolean wildcard() {
-    return wildcard;
+    return breadth > 0;
+  }
+
+  /** The less it says of the table, and then of the schema, the higher. */
+  public int breadth() {
+    return breadth;
+  }
+
+  private static int breadth(String part) {
+    return part.equals("*") ? 2 : NameSyntax.wildcard(part) ? 1 : 0;
   }
 
   /** As it was typed, with its schema. */

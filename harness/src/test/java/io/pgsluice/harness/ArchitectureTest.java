@@ -48,6 +48,7 @@ class ArchitectureTest {
             "..cli.connect",
             "..cli.plan",
             "..cli.tail",
+            "..example",
             "..harness..")
         .should()
         .dependOnClassesThat()

@@ -91,13 +91,13 @@ class MaskIT {
       shop.eventually(
           () ->
               assertThat(shop.connect().offsets(shop.sourceName()).toString())
-                  .contains("withholding", "users_backup"));
+                  .contains("users_backup"));
       TestStack.stopSource(shop);
       assertThatThrownBy(() -> shop.connect().resetOffsets(shop.sourceName()))
-          .hasMessageContaining("a reset would forget");
+          .hasMessageContaining("A reset would forget");
       shop.setSource("chunk.rows=1000\nmask.public.users.email_v2=constant(none)");
       shop.start();
-      shop.connect().resume(shop.sourceName());
+      assertThat(new Cli(shop).exactly("reset", shop.name()).all()).contains("Reading all");
       TestStack.awaitSame(
           shop,
           users.replace(" from users", ", 'none' from users"),
@@ -131,6 +131,46 @@ class MaskIT {
   private static Map<String, ?> offset(Replication shop) {
     return Json.read(
         shop.connect().offsets(shop.sourceName()).findParent("shapes").toString(), Map.class);
+  }
+
+  @Test
+  void namesAndPartitionsOpenNoWayRoundAMask() {
+    try (Replication shop =
+        TestStack.mirror(
+            """
+            create table people (id int primary key, ssn text, notes text); insert into people values (1, 'planted', 'open');
+            create table users (id int primary key, mail text); insert into users values (1, 'planted');
+            create table log (id int primary key, who text) partition by range (id);
+            create table log_old (id int primary key, who text); insert into log_old values (1, 'planted');
+            alter table users add fill text default 'planted'; alter table users alter fill drop default\
+            """)) {
+      shop.setSource(
+          """
+          producer.override.compression.type=none
+          mask.people.*=redact
+          mask.people.id=none
+          mask.people.notes=none
+          mask.users.*=none
+          mask.users.mail=redact
+          mask.users.fill=redact
+          mask.log_old.who=redact\
+          """);
+      shop.start();
+      TestStack.awaitRows(shop, "select ssn, notes from people", "(***,open)");
+      TestStack.awaitRows(shop, "select mail, fill from users", "(***,***)");
+      TestStack.awaitRows(shop, "select who from log_old", "(***)");
+      shop.source()
+          .execute(
+              """
+              alter table people drop notes; alter table people rename ssn to notes; insert into people values (2, 'planted');
+              alter table users add loud text generated always as (mail || '!') stored; insert into users values (2, 'planted');
+              alter table log attach partition log_old for values from (0) to (9); insert into log values (2, 'planted')\
+              """);
+      TestStack.awaitRows(shop, "select notes from people", "(***)", "(***)");
+      TestStack.awaitRows(shop, "select loud from users", "(***!)", "(***!)");
+      TestStack.awaitRows(shop, "select who from log", "(***)", "(***)");
+      assertThat(TestStack.STACK.kafka().holding("planted", shop.name() + ".")).isEmpty();
+    }
   }
 
   @Test

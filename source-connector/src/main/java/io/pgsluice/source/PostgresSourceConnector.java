@@ -64,14 +64,16 @@ public final class PostgresSourceConnector extends SourceConnector {
   public boolean alterOffsets(
       Map<String, String> typed, Map<Map<String, ?>, Map<String, ?>> offsets) {
     SourceConfig config = new SourceConfig(typed, new Problems());
+    Map<String, String> own = Outbox.sourcePartition(config.prefix());
     if (config.masks().any()
         && !config.masks().strict()
-        && offsets.keySet().stream().anyMatch(Bulletin::withholds)) {
+        && offsets.containsKey(own)
+        && offsets.get(own) == null) {
       throw new ConnectException(
-          "Some tables or columns are not sent for lack of a mask, and a reset would forget which."
-              + " Give them masks and let the source run, or set mask.strict");
+          "A reset would forget which tables and columns were renamed, or came after the masks, and"
+              + " send them in the clear. Use pgsluice reset, which keeps that, or set mask.strict"
+              + " first");
     }
-    Map<String, String> own = Outbox.sourcePartition(config.prefix());
     offsets.forEach(
         (partition, offset) -> {
           if (offset == null || Bulletin.owns(partition)) {

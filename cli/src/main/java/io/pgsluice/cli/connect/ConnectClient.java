@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -126,11 +125,6 @@ public final class ConnectClient {
         "PATCH",
         path(name) + "/offsets",
         Map.of("offsets", List.of(Map.of("partition", partition, "offset", offset))));
-  }
-
-  public void resetOffset(String name, Map<String, ?> partition) {
-    ObjectNode entry = JSON.createObjectNode().putPOJO("partition", partition).putNull("offset");
-    send("PATCH", path(name) + "/offsets", Map.of("offsets", List.of(entry)));
   }
 
   public JsonNode offsets(String name) {

@@ -9,6 +9,7 @@ import io.pgsluice.postgres.Session;
 import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
+import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.table.SourceTable;
 import java.util.Comparator;
@@ -78,7 +79,12 @@ public final class Databases implements AutoCloseable {
         config.masks().any()
             || Stream.of(SyncSettings.FILTER, SyncSettings.COLUMNS_EXCLUDE)
                 .anyMatch(setting -> !config.settings().changed(setting).isEmpty());
-    return Publisher.preview(source(), config, remembers ? deployment.restrictions() : List.of())
+    return Publisher.preview(
+            source(),
+            config,
+            remembers
+                ? deployment.resumePoint().map(ResumePoint::restrictions).orElse(List.of())
+                : List.of())
         .stream()
         .filter(table -> !table.name().equals(Description.TABLE))
         .sorted(Comparator.comparing(table -> table.name().toString()))

@@ -1,15 +1,14 @@
 package io.pgsluice.cli.pipeline;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.pgsluice.cli.connect.ConnectClient;
 import io.pgsluice.cli.connect.ConnectorStatus;
 import io.pgsluice.cli.connect.Validation;
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.cli.report.Words;
 import io.pgsluice.config.Spelling;
-import io.pgsluice.model.Json;
-import io.pgsluice.source.order.TableProgress;
-import io.pgsluice.source.table.Restriction;
+import io.pgsluice.source.order.ResumePoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -70,18 +69,18 @@ public record Deployment(ConnectClient connect, String name) {
                         + Spelling.suggestion(name, all(connect))));
   }
 
-  /** From the source's stored offset, if it has one. */
-  List<Restriction> restrictions() {
-    return config(Side.SOURCE).isEmpty()
-        ? List.of()
-        : connect
-            .offsets(Side.SOURCE.connectorOf(name))
-            .valueStream()
-            .map(entry -> entry.path("offset").path("tables"))
-            .filter(JsonNode::isTextual)
-            .flatMap(tables -> Stream.of(Json.readStrictly(tables.asText(), TableProgress[].class)))
-            .flatMap(table -> Stream.ofNullable(table.restriction()))
-            .toList();
+  /** The source's stored offset, if it has one. */
+  Optional<ResumePoint> resumePoint() {
+    return config(Side.SOURCE)
+        .flatMap(
+            deployed ->
+                Optional.ofNullable(
+                    connect.offsets(Side.SOURCE.connectorOf(name)).findParent("shapes")))
+        .map(
+            offset ->
+                ResumePoint.fromOffset(
+                    new ObjectMapper()
+                        .convertValue(offset, new TypeReference<Map<String, Object>>() {})));
   }
 
   /** The cluster's other pipelines. */

@@ -1,6 +1,5 @@
 package io.pgsluice.cli.pipeline;
 
-import io.pgsluice.cli.connect.ConnectClient;
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.config.Settings;
 import io.pgsluice.failure.SluiceException;
@@ -47,13 +46,7 @@ public record Operations(Deployment deployment, Databases databases) {
 
   /** Starts the source over, which also mends a lost slot. */
   public void reset() {
-    deployment.move(State.STOPPED, Side.SOURCE);
-    try {
-      deployment.connect().resetOffsets(Side.SOURCE.connectorOf(deployment.name()));
-    } catch (ConnectClient.Failure refused) {
-      deployment.move(State.RUNNING, Side.SOURCE);
-      throw refused;
-    }
+    startOver();
     resume();
   }
 
@@ -96,12 +89,7 @@ public record Operations(Deployment deployment, Databases databases) {
     List<String> done = new ArrayList<>();
     if (deployed.contains(Side.SOURCE)) {
       // A pipeline of the same name would take them for its own.
-      deployment.move(State.STOPPED, Side.SOURCE);
-      String source = Side.SOURCE.connectorOf(deployment.name());
-      deployment
-          .connect()
-          .resetOffset(
-              source, Outbox.sourcePartition(databases.pipeline().sourceConfig().prefix()));
+      startOver();
     }
     if (inSourceToo) {
       done.addAll(retire());
@@ -198,5 +186,26 @@ public record Operations(Deployment deployment, Databases databases) {
 
   private Optional<Slot> slot(SourceConfig config) {
     return Slot.find(databases.source(), config.slot()).filter(Slot::usableHere);
+  }
+
+  /** What a source with masks remembers of its tables keeps values from being sent in the clear. */
+  private void startOver() {
+    SourceConfig config = databases.pipeline().sourceConfig();
+    String source = Side.SOURCE.connectorOf(deployment.name());
+    deployment.move(State.STOPPED, Side.SOURCE);
+    if (config.masks().any()) {
+      deployment
+          .resumePoint()
+          .ifPresent(
+              point ->
+                  deployment
+                      .connect()
+                      .alterOffset(
+                          source,
+                          Outbox.sourcePartition(config.prefix()),
+                          point.startingOver().toOffset()));
+    } else {
+      deployment.connect().resetOffsets(source);
+    }
   }
 }

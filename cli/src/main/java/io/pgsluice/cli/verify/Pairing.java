@@ -127,7 +127,13 @@ final class Pairing {
             filter == null ? "true" : filter.sql(),
             table.columns().stream()
                 .filter(column -> names.containsKey(column.name()) || !masking.columns().isEmpty())
-                .map(column -> asStored(column, types.get(names.get(column.name()))))
+                .map(
+                    column ->
+                        asStored(
+                            column,
+                            masking.columns().isEmpty()
+                                ? types.get(names.get(column.name()))
+                                : null))
                 .toList(),
             key.stream().map(column -> Sql.name(column.name())).toList(),
             keyTypes,

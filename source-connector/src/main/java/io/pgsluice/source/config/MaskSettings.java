@@ -65,13 +65,23 @@ public record MaskSettings(Settings settings) {
    * one that masks.
    */
   public Optional<Settings.ForColumns<Rule>> ruleOf(TableName table, String column) {
-    return rules().stream()
-        .filter(rule -> rule.tables().matches(table) && covers(rule, column))
+    return ruleOf(rulesOf(table), column);
+  }
+
+  /** The same, among the rules of one table. */
+  public static Optional<Settings.ForColumns<Rule>> ruleOf(
+      List<Settings.ForColumns<Rule>> rules, String column) {
+    return rules.stream()
+        .filter(rule -> covers(rule, column))
         .min(
             Comparator.comparing((Settings.ForColumns<Rule> rule) -> rule.columns().wildcard())
                 .thenComparing(rule -> rule.columns().toString().equals("*"))
-                .thenComparing(rule -> rule.tables().wildcard())
+                .thenComparing(rule -> rule.tables().breadth())
                 .thenComparing(rule -> !rule.value().masks()));
+  }
+
+  public List<Settings.ForColumns<Rule>> rulesOf(TableName table) {
+    return rules().stream().filter(rule -> rule.tables().matches(table)).toList();
   }
 
   /** Made when it is first used. */

@@ -2,6 +2,7 @@ package io.pgsluice.source.ddl;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.pgsluice.catalog.Description;
 import io.pgsluice.catalog.ObjectKind;
@@ -36,6 +37,9 @@ record Disclosure(SourceConfig config) {
     if (table != null && config.capture().schemaOnly(table)) {
       shown.remove("rows");
     }
+    if (table != null && config.masks().any()) {
+      hideFills(table, shown);
+    }
     if (!config.settings().get(CaptureSettings.TABLESPACES)) {
       shown.putPOJO(
           "options",
@@ -44,6 +48,22 @@ record Disclosure(SourceConfig config) {
               .toList());
     }
     return Json.write(shown);
+  }
+
+  /**
+   * A new column's value in older rows. Unless its rule is none, the column is not sent or its rows
+   * are read again.
+   */
+  private void hideFills(TableName table, ObjectNode description) {
+    for (JsonNode column : description.path("layout").path("columns")) {
+      if (config
+          .masks()
+          .ruleOf(table, column.path("name").asText())
+          .filter(rule -> !rule.value().masks())
+          .isEmpty()) {
+        ((ObjectNode) column).remove("fill");
+      }
+    }
   }
 
   private Optional<String> reason(Description object) {

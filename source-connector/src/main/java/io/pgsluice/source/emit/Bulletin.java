@@ -9,7 +9,6 @@ import io.pgsluice.wire.Conversion;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -26,7 +25,6 @@ public final class Bulletin {
 
   private static final String PARTITION = "report";
 
-  private static final String WITHHOLDING = "withholding";
   private static final Logger LOG = LoggerFactory.getLogger(Bulletin.class);
 
   private final String prefix;
@@ -36,8 +34,6 @@ public final class Bulletin {
   private @Nullable String sent;
   private long sentMillis;
   private String unmasked = "";
-  private @Nullable Boolean withholding;
-  private @Nullable Boolean withholdingSent;
 
   public Bulletin(SourceConfig config, InstantSource clock) {
     this.prefix = config.prefix();
@@ -46,15 +42,15 @@ public final class Bulletin {
   }
 
   public static boolean owns(Map<String, ?> sourcePartition) {
-    return sourcePartition.containsKey(PARTITION) || withholds(sourcePartition);
+    return sourcePartition.containsKey(PARTITION);
   }
 
-  /** Whether it is the partition that has an offset for as long as something lacks a mask. */
-  public static boolean withholds(Map<String, ?> sourcePartition) {
-    return sourcePartition.containsKey(WITHHOLDING);
+  /** An empty message says that all is well. */
+  public synchronized void post(String latest) {
+    message = (latest + " " + unmasked).strip();
   }
 
-  /** Tables that lack masks wait, and say so themselves. */
+  /** For the next post. Tables that lack masks wait, and say so themselves. */
   public synchronized void withhold(List<SourceTable> tables) {
     List<String> columns =
         tables.stream()
@@ -74,27 +70,9 @@ public final class Bulletin {
       LOG.warn("{}", text);
     }
     unmasked = text;
-    withholding =
-        tables.stream().anyMatch(table -> !table.selection().masking().withheld().isEmpty());
-  }
-
-  /** An empty message says that all is well. */
-  public synchronized void post(String latest) {
-    message = (latest + " " + unmasked).strip();
   }
 
   public synchronized Optional<SourceRecord> due() {
-    if (!Objects.equals(withholding, withholdingSent)) {
-      withholdingSent = withholding;
-      return Optional.of(
-          new SourceRecord(
-              Map.of(WITHHOLDING, prefix),
-              Boolean.TRUE.equals(withholding) ? Map.of("columns", true) : null,
-              ControlRecords.topic(prefix),
-              0,
-              null,
-              null));
-    }
     if (message == null) {
       return Optional.empty();
     }

@@ -13,7 +13,7 @@ final class Pending {
   private static final long FLUSH_WEIGHT = 512 << 10;
 
   /** What Connect and the producer keep for each record. */
-  static final long RECORD_WEIGHT = 400;
+  private static final long RECORD_WEIGHT = 400;
 
   private final Outbox outbox;
   private final List<Outgoing> records = new ArrayList<>();

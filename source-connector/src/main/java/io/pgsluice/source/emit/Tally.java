@@ -41,7 +41,8 @@ final class Tally {
                   new TopicPartition(where.topic(), where.partition()), partition -> new Count());
       count.lastOffset = Math.max(count.lastOffset, where.offset());
       count.records += record.changes();
-      count.bytes += record.weight() - Pending.RECORD_WEIGHT;
+      count.bytes +=
+          Math.max(0, where.serializedKeySize()) + Math.max(0, where.serializedValueSize());
     }
   }
 

@@ -160,6 +160,13 @@ public record ResumePoint(
         other.shapes);
   }
 
+  /**
+   * Has a source start over, as it does with no offset, but with what it remembers of the tables.
+   */
+  public ResumePoint startingOver() {
+    return WITHOUT_LOG.succeeding(this);
+  }
+
   public String server() {
     return history.split(":", 2)[0];
   }

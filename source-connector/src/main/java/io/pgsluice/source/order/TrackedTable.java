@@ -222,7 +222,7 @@ final class TrackedTable {
         status == TableStatus.INTERRUPTED
             && !reading.running()
             && !reading.resumable()
-            && (dropsChanges || !reading.caughtUp(position));
+            && (dropsChanges || reading.retrying() || !reading.caughtUp(position));
     if (!known) {
       needsRead(true, reason);
       LOG.warn("Table {} waits. {}", name, requireNonNull(notice).reason());

@@ -85,7 +85,7 @@ public final class Narrower {
 
   /** A paused table's changes go no further than the sequencer. */
   private static boolean restricted(LogEvent.Changed changed) {
-    return changed.table().restricted() && !changed.table().selection().paused();
+    return changed.table().narrowed() && !changed.table().selection().paused();
   }
 
   private Stream<Optional<LogEvent>> narrow(SourceTable table, List<Change> changes) {

@@ -21,6 +21,7 @@ import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.read.Completer;
 import io.pgsluice.source.read.Lanes;
 import io.pgsluice.source.read.Narrower;
+import io.pgsluice.source.slot.MaskChecks;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Server;
 import io.pgsluice.source.table.Look;
@@ -132,15 +133,22 @@ final class Run implements AutoCloseable {
                     .get()
                     .text("select oid from pg_database where datname = current_database()"),
             start.restrictions());
-    if (!start.run().isEmpty() && start.tables().isEmpty()) {
-      selector.settle();
-    }
+
     CatalogWatcher watcher =
         new CatalogWatcher(catalog, new Publisher(config, selector), feed, start.shapes());
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
     Completer completer = new Completer(fetcher, config);
     Runnable checkHold = () -> bulletin.post(feed.check().orElse(""));
     Look first = watcher.first();
+    if (start.restrictions().stream().allMatch(restriction -> restriction.masks() == null)) {
+      // Nothing is remembered, and what a rule is meant for may have another name by now.
+      MaskChecks.unmatched(config, first.tables()).stream()
+          .findFirst()
+          .ifPresent(
+              finding -> {
+                throw SluiceException.fatal(finding.setting() + ": " + finding.text());
+              });
+    }
     Output records = config.capture().any() ? new MirrorOutput(config, fetcher, writer) : writer;
     MaskingOutput masking = new MaskingOutput(config.masks(), records);
     Consumer<Look> noted =

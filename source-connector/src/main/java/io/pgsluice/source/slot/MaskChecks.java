@@ -2,6 +2,7 @@ package io.pgsluice.source.slot;
 
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.config.Settings;
+import io.pgsluice.config.Spelling;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
@@ -12,20 +13,109 @@ import io.pgsluice.source.mask.Mould;
 import io.pgsluice.source.mask.Rule;
 import io.pgsluice.source.table.Cursor;
 import io.pgsluice.source.table.Finding;
+import io.pgsluice.source.table.Masking;
 import io.pgsluice.source.table.SourceTable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the masks whose results would not serve the column's part in its table. */
-record MaskChecks(SourceConfig config, Session session, SourceTable table) {
+public record MaskChecks(SourceConfig config, Session session, SourceTable table) {
   private record Duties(boolean unique, boolean notNull, boolean partitionKey) {}
 
+  /**
+   * The rules that match no column. One that names both its table and its column is judged with
+   * that table.
+   */
+  public static List<Finding> unmatched(SourceConfig config, List<SourceTable> selected) {
+    List<Finding> findings = new ArrayList<>();
+    for (Settings.ForColumns<Rule> rule : config.masks().rules()) {
+      List<SourceTable> tables =
+          selected.stream().filter(table -> rule.tables().matches(table.name())).toList();
+      List<String> columns =
+          tables.stream().flatMap(table -> table.catalog().columnNames().stream()).toList();
+      if (tables.isEmpty()) {
+        findings.add(
+            new Finding(
+                rule.key(),
+                "No selected table matches "
+                    + rule.tables()
+                    + ". Correct it."
+                    + Spelling.suggestion(
+                        rule.tables().qualified(),
+                        selected.stream().map(table -> table.name().toString()).toList())));
+      } else if ((rule.tables().wildcard() || rule.columns().wildcard())
+          && columns.stream().noneMatch(column -> MaskSettings.covers(rule, column))) {
+        findings.add(
+            new Finding(
+                rule.key(),
+                "No column matches "
+                    + rule.columns()
+                    + ". Correct it."
+                    + Spelling.suggestion(rule.columns().toString(), columns)));
+      }
+    }
+    return findings;
+  }
+
+  /**
+   * Stops each partition that is selected beside its root, and would send what the root's masks
+   * hide.
+   */
+  static List<SourceTable> guardPartitions(List<SourceTable> tables) {
+    Map<Long, SourceTable> roots = new HashMap<>();
+    tables.stream()
+        .filter(table -> !hidden(table).isEmpty())
+        .sorted(Comparator.comparingInt(table -> table.catalog().leaves().size()))
+        .forEach(table -> table.catalog().leaves().forEach(leaf -> roots.put(leaf.oid(), table)));
+    return tables.stream()
+        .map(
+            table ->
+                table.catalog().members().stream()
+                    .flatMap(member -> Stream.ofNullable(roots.get(member.oid())))
+                    .findAny()
+                    .filter(root -> !hidden(table).containsAll(hidden(root)))
+                    .map(
+                        root ->
+                            table.with(
+                                List.of(
+                                    new Finding(
+                                        SourceConfig.TABLES.name(),
+                                        table.name()
+                                            + " would send what the masks of "
+                                            + root.name()
+                                            + " hide. Take it out of tables, or give it the same"
+                                            + " masks."))))
+                    .orElse(table))
+        .toList();
+  }
+
+  private static List<String> hidden(SourceTable table) {
+    Masking masking = table.selection().masking();
+    return Stream.concat(
+            masking.columns().stream().map(ColumnMask::name), masking.withheld().stream())
+        .toList();
+  }
+
   List<Finding> findings() {
-    return table.selection().masking().columns().stream()
+    List<ColumnMask> masks = table.selection().masking().columns();
+    Map<String, Duties> duties = masks.isEmpty() ? Map.of() : duties();
+    return masks.stream()
         .flatMap(
             mask -> {
               CatalogColumn column = table.columns().get(mask.position());
-              return problem(mask, column).or(() -> literals(mask, column)).stream()
+              // One that has just been renamed or dropped is judged by the next look.
+              return problem(
+                      mask,
+                      column,
+                      duties.getOrDefault(column.name(), new Duties(false, false, false)))
+                  .or(() -> literals(mask, column))
+                  .stream()
                   .map(
                       problem ->
                           new Finding(
@@ -46,8 +136,7 @@ record MaskChecks(SourceConfig config, Session session, SourceTable table) {
         .toList();
   }
 
-  private Optional<String> problem(ColumnMask mask, CatalogColumn column) {
-    Duties duties = duties(column);
+  private Optional<String> problem(ColumnMask mask, CatalogColumn column, Duties duties) {
     Cursor cursor = table.selection().cursor();
     List<Integer> key = table.definition().key();
     boolean distinct = mask.mask().keepsDistinct();
@@ -65,6 +154,14 @@ record MaskChecks(SourceConfig config, Session session, SourceTable table) {
       return Optional.of(
           "It is unique, so its values must stay distinct. Use null, uuid, hash with room for 24"
               + " characters, or a template that has the key, with text between any two columns.");
+    }
+    if (key.isEmpty()
+        && mask.inputs().stream()
+            .map(table.selection().kept()::get)
+            .anyMatch(table.computed()::contains)) {
+      return Optional.of(
+          "The log lacks the generated columns of this keyless table's old rows. Name other"
+              + " columns.");
     }
     if (mirrored && duties.notNull() && mask.kind() == Rule.Kind.NULL) {
       return Optional.of("It is NOT NULL, in the mirror too. Use redact.");
@@ -101,6 +198,10 @@ record MaskChecks(SourceConfig config, Session session, SourceTable table) {
           return Optional.of("Write " + literal + " as Postgres prints it: " + printed);
         }
       } catch (SluiceException e) {
+        if (e.hasState("42501")) {
+          return Optional.of(
+              "The role may not use its type. Grant it USAGE on that type's schema.");
+        }
         if (!e.badRow()) {
           throw e;
         }
@@ -110,21 +211,28 @@ record MaskChecks(SourceConfig config, Session session, SourceTable table) {
     return Optional.empty();
   }
 
-  /** In the table or any partition. */
-  private Duties duties(CatalogColumn column) {
+  /** In the table or any partition, none of which it locks. */
+  private Map<String, Duties> duties() {
     return session
-        .first(
+        .query(
             """
-            select coalesce(bool_or(exists (select from pg_index where indrelid = attrelid and indisunique and (attnum = any ((indkey::int2[])[0:indnkeyatts - 1])
-                or indexprs::text ~ (':varattno ' || attnum || ' ')))), false),
-              coalesce(bool_or(attnotnull), false),
-              coalesce(bool_or(exists (select from pg_depend where (classid, objid, objsubid, refobjid, deptype) = ('pg_class'::regclass, attrelid, attnum, attrelid, 'i'))), false)
-            from pg_attribute where attname = ? and attrelid in (select ?::int8::oid union select relid from pg_partition_tree(?::int8::oid))\
+            with recursive tree (member) as (
+              select ?::int8::oid
+              union all select inhrelid from tree join pg_inherits on inhparent = member join pg_class c on c.oid = inhrelid and relispartition)
+            select attname,
+              bool_or(exists (select from pg_index where indrelid = attrelid and indisunique
+                and (attnum = any ((indkey::int2[])[0:indnkeyatts - 1]) or indexprs::text ~ (':varattno ' || attnum || ' ')))),
+              bool_or(attnotnull),
+              bool_or(exists (select from pg_depend
+                where (classid, objid, objsubid, refobjid, deptype) = ('pg_class'::regclass, attrelid, attnum, attrelid, 'i')))
+            from tree join pg_attribute on attrelid = member and attnum > 0 group by attname\
             """,
-            row -> new Duties(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)),
-            column.name(),
-            table.catalog().oid(),
+            row ->
+                Map.entry(
+                    row.getString(1),
+                    new Duties(row.getBoolean(2), row.getBoolean(3), row.getBoolean(4))),
             table.catalog().oid())
-        .orElseThrow();
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 }

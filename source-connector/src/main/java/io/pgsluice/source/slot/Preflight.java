@@ -11,10 +11,8 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.CaptureSettings;
-import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
-import io.pgsluice.source.mask.Rule;
 import io.pgsluice.source.table.SourceTable;
 import java.util.List;
 import java.util.Optional;
@@ -209,36 +207,11 @@ public final class Preflight {
     }
   }
 
-  /** One that names both its table and its column is judged with that table. */
-  private void unmatched(Settings.ForColumns<Rule> rule, List<SourceTable> selected) {
-    List<SourceTable> tables =
-        selected.stream().filter(table -> rule.tables().matches(table.name())).toList();
-    List<String> columns =
-        tables.stream().flatMap(table -> table.catalog().columnNames().stream()).toList();
-    if (tables.isEmpty()) {
-      problems.add(
-          rule.key(),
-          "No selected table matches "
-              + rule.tables()
-              + ". Correct it."
-              + Spelling.suggestion(
-                  rule.tables().qualified(),
-                  selected.stream().map(table -> table.name().toString()).toList()));
-    } else if ((rule.tables().wildcard() || rule.columns().wildcard())
-        && columns.stream().noneMatch(column -> MaskSettings.covers(rule, column))) {
-      problems.add(
-          rule.key(),
-          "No column matches "
-              + rule.columns()
-              + ". Correct it."
-              + Spelling.suggestion(rule.columns().toString(), columns));
-    }
-  }
-
   private void tables() {
     Optional<Publication> existing = Publication.find(session, config.publication());
     List<SourceTable> selected = Publisher.preview(session, config, List.of());
-    config.masks().rules().forEach(rule -> unmatched(rule, selected));
+    MaskChecks.unmatched(config, selected)
+        .forEach(finding -> problems.add(finding.setting(), finding.text()));
     config.settings().overrides().forEach(override -> misspeltRestriction(override, selected));
     List<SourceTable> tables = selected.stream().filter(SourceTable::followsLog).toList();
     boolean mayCreate =

@@ -146,7 +146,7 @@ public final class Publisher {
     tables.sort(Comparator.comparing(table -> !table.name().equals(Description.TABLE)));
     Map<Long, TableName> restrictedParents = new HashMap<>();
     tables.stream()
-        .filter(SourceTable::restricted)
+        .filter(SourceTable::narrowed)
         .forEach(
             table ->
                 table
@@ -155,7 +155,7 @@ public final class Publisher {
                     .forEach(leaf -> restrictedParents.put(leaf.oid(), table.name())));
     tables.replaceAll(
         table ->
-            table.restricted() || !restrictedParents.containsKey(table.catalog().oid())
+            table.narrowed() || !restrictedParents.containsKey(table.catalog().oid())
                 ? table
                 : table.with(
                     List.of(
@@ -166,7 +166,7 @@ public final class Publisher {
                                 + restrictedParents.get(table.catalog().oid())
                                 + ". Take it out of tables, or give it the same filter and"
                                 + " columns.exclude."))));
-    return tables;
+    return MaskChecks.guardPartitions(tables);
   }
 
   private Publication publication(Session session) {

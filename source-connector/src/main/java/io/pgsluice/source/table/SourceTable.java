@@ -198,9 +198,12 @@ public record SourceTable(
 
   /** Whether some rows, columns or values are kept from Kafka. */
   public boolean restricted() {
-    return selection.filter() != null
-        || selection.kept().size() < catalog.columns().size()
-        || !selection.masking().columns().isEmpty();
+    return narrowed() || !selection.masking().columns().isEmpty();
+  }
+
+  /** Whether some rows or columns are. */
+  public boolean narrowed() {
+    return selection.filter() != null || selection.kept().size() < catalog.columns().size();
   }
 
   /**

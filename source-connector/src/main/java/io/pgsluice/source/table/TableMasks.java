@@ -3,6 +3,7 @@ package io.pgsluice.source.table;
 import static java.util.Objects.requireNonNull;
 
 import io.pgsluice.catalog.CatalogColumn;
+import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Spelling;
@@ -37,6 +38,12 @@ final class TableMasks {
   private final Map<CatalogColumn, Settings.ForColumns<Rule>> rules = new HashMap<>();
   private final List<CatalogColumn> unruled;
 
+  /**
+   * Its rules under each name that it has had, and the masks of tables that have become its
+   * partitions.
+   */
+  private final List<List<Settings.ForColumns<Rule>>> rulesByName;
+
   /** {@code candidates} are the columns that are not excluded. */
   TableMasks(
       MaskSettings settings,
@@ -49,19 +56,37 @@ final class TableMasks {
     this.earlier = earlier;
     this.report = report;
     names = new TreeMap<>(earlier.names());
+    rulesByName =
+        Stream.concat(
+                Stream.of(earlier.setFor(), table.name()).distinct().map(settings::rulesOf),
+                Stream.of(
+                    settings.rules().stream()
+                        .filter(
+                            rule ->
+                                rule.value().masks()
+                                    && !rule.tables().wildcard()
+                                    && table.leaves().stream()
+                                        .map(CatalogMember::name)
+                                        .anyMatch(rule.tables()::matches))
+                        .toList()))
+            .toList();
     table.columns().forEach(this::findRule);
     Set<Integer> hidden =
         table.columns().stream()
             .filter(column -> rules.containsKey(column) ? masked(column) : needsRule(column))
             .map(CatalogColumn::number)
             .collect(Collectors.toSet());
-    // A generated column can give its inputs away.
+    // A generated column can give its inputs away, so only a rule in its name lets it through.
     unruled =
         candidates.stream()
             .filter(
                 column ->
-                    !rules.containsKey(column)
-                        && (needsRule(column) || !Collections.disjoint(column.inputs(), hidden)))
+                    Collections.disjoint(column.inputs(), hidden)
+                        ? !rules.containsKey(column) && needsRule(column)
+                        : !masked(column)
+                            && Optional.ofNullable(rules.get(column))
+                                .filter(rule -> !rule.columns().wildcard())
+                                .isEmpty())
             .toList();
     refuseUnmatched();
     if (!unruled.isEmpty()
@@ -131,9 +156,8 @@ final class TableMasks {
         .distinct()
         .flatMap(
             name ->
-                Stream.of(earlier.setFor(), table.name())
-                    .distinct()
-                    .flatMap(owner -> settings.ruleOf(owner, name).stream())
+                rulesByName.stream()
+                    .flatMap(own -> MaskSettings.ruleOf(own, name).stream())
                     .map(rule -> Map.entry(name, rule)))
         .min(
             Comparator.comparing(
@@ -146,7 +170,10 @@ final class TableMasks {
               names.compute(
                   column.number(),
                   (number, before) ->
-                      found.getValue().columns().toString().equals("*") ? null : found.getKey());
+                      found.getValue().columns().toString().equals("*")
+                              && !found.getValue().value().masks()
+                          ? null
+                          : found.getKey());
             });
   }
 
