@@ -58,6 +58,10 @@ public final class ColumnPattern {
         : IntStream.range(0, columns.size()).filter(i -> matches(columns.get(i))).findFirst();
   }
 
+  public boolean matchesAll() {
+    return text.equals("*");
+  }
+
   public boolean wildcard() {
     return NameSyntax.wildcard(text);
   }

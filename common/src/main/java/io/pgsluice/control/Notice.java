@@ -14,6 +14,14 @@ public record Notice(
   public static final String GONE =
       "It was dropped or renamed at the source, or is no longer selected.";
 
+  /** With these two and nothing else for a reason, a table needs nobody. */
+  public static final String QUEUED = "It is queued to be read.";
+
+  public static final String QUEUED_AGAIN = "It is queued to be read again.";
+
+  /** How the reason of a paused table begins. */
+  public static final String PAUSED = "It is paused at the source";
+
   public Notice(TableName table, String topic, TableStatus status, String reason) {
     this(table, topic, status, reason, null);
   }

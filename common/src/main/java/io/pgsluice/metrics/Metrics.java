@@ -9,12 +9,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The MBeans of one end of a pipeline: {@code io.pgsluice:type=<end>,connector=…,prefix=…}, and one
@@ -24,7 +24,10 @@ public final class Metrics implements AutoCloseable {
   /**
    * A task can start here before the one that it replaces has stopped, and must keep the name then.
    */
-  private static final Map<ObjectName, Meter> REGISTERED = new HashMap<>();
+  private static final Map<String, Meter> REGISTERED = new HashMap<>();
+
+  private static final MBeanServer SERVER = ManagementFactory.getPlatformMBeanServer();
+  private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
 
   private final String end;
   private final String keys;
@@ -34,6 +37,13 @@ public final class Metrics implements AutoCloseable {
   public Metrics(String end, String connector, String prefix) {
     this.end = end;
     this.keys = ",connector=" + ObjectName.quote(connector) + ",prefix=" + ObjectName.quote(prefix);
+  }
+
+  /** For a source that runs on no worker. */
+  public static Metrics unseen() {
+    Metrics metrics = new Metrics("", "", "");
+    metrics.close();
+    return metrics;
   }
 
   public Meter own() {
@@ -65,36 +75,38 @@ public final class Metrics implements AutoCloseable {
   private synchronized Meter meter(String name) {
     return closed
         ? new Meter()
-        : meters.computeIfAbsent(
-            name,
-            first -> {
-              Meter meter = new Meter();
-              replace(name, any -> true, meter);
-              return meter;
-            });
+        : meters.computeIfAbsent(name, first -> register(name, new Meter()));
   }
 
   private void drop(String name) {
-    replace(name, requireNonNull(meters.remove(name))::equals, null);
+    unregister(name, requireNonNull(meters.remove(name)));
   }
 
-  private static synchronized void replace(
-      String text, Predicate<@Nullable Meter> expected, @Nullable Meter next) {
-    MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+  private static synchronized Meter register(String name, Meter meter) {
     try {
-      ObjectName name = new ObjectName("io.pgsluice:type=" + text);
-      if (!expected.test(REGISTERED.get(name))) {
-        return;
+      if (SERVER.isRegistered(objectName(name))) {
+        SERVER.unregisterMBean(objectName(name));
       }
-      if (server.isRegistered(name)) {
-        server.unregisterMBean(name);
-      }
-      REGISTERED.compute(name, (same, earlier) -> next);
-      if (next != null) {
-        server.registerMBean(next, name);
-      }
+      SERVER.registerMBean(meter, objectName(name));
+      REGISTERED.put(name, meter);
     } catch (JMException e) {
-      throw new IllegalStateException(e);
+      LOG.warn(
+          "The metrics {} are not shown, since another copy of the plugin has that name", name);
     }
+    return meter;
+  }
+
+  private static synchronized void unregister(String name, Meter meter) {
+    try {
+      if (REGISTERED.remove(name, meter)) {
+        SERVER.unregisterMBean(objectName(name));
+      }
+    } catch (JMException takenByAnotherCopy) {
+      // It is gone either way.
+    }
+  }
+
+  private static ObjectName objectName(String name) throws JMException {
+    return new ObjectName("io.pgsluice:type=" + name);
   }
 }

@@ -13,7 +13,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 
 /** The Connect schemas of a table's records, named as Debezium's consumers expect. */
-public record RowSchemas(Schema key, Schema row, Schema envelope) {
+record RowSchemas(Schema key, Schema row, Schema envelope) {
   static final String BEFORE = "before";
   static final String AFTER = "after";
   static final String SOURCE = "source";

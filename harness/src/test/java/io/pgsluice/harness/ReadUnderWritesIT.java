@@ -52,7 +52,7 @@ class ReadUnderWritesIT {
       }
       replication.awaitEqual();
 
-      assertThat(TestStack.connect().status(replication.sinkName()).path("tasks")).hasSize(3);
+      assertThat(TestStack.connect().statusJson(replication.sinkName()).path("tasks")).hasSize(3);
       List<ConsumerRecord<String, String>> records =
           Topic.read(replication.name() + ".public.accounts");
       assertThat(records.stream().map(ConsumerRecord::partition).distinct()).hasSize(6);

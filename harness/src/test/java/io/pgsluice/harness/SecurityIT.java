@@ -122,7 +122,7 @@ class SecurityIT {
                         printed,
                         config,
                         shop.connect().validate(config),
-                        shop.connect().status(shop.sinkName()),
+                        shop.connect().statusJson(shop.sinkName()),
                         shop.connect().offsets(shop.sourceName()),
                         Disk.read(stack.kafka().worker().log()))
                     .toString())

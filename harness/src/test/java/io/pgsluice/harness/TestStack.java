@@ -200,7 +200,7 @@ final class TestStack {
         .atMost(Duration.ofSeconds(30))
         .untilAsserted(
             () ->
-                assertThat(connect().status(connector).findValuesAsText("state"))
+                assertThat(connect().statusJson(connector).findValuesAsText("state"))
                     .containsOnly(state));
   }
 

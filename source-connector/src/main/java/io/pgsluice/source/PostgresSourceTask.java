@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgsluice.config.Problems;
 import io.pgsluice.config.Version;
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.metrics.Metrics;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
@@ -38,7 +39,9 @@ public final class PostgresSourceTask extends SourceTask {
     Problems problems = new Problems();
     SourceConfig config = new SourceConfig(properties, problems);
     problems.throwIfAny();
-    outbox = new Outbox(config);
+    outbox =
+        new Outbox(
+            config, new Metrics("source", config.settings().connect("name"), config.prefix()));
     bulletin = new Bulletin(config, InstantSource.system());
     pipeline = new Pipeline(config, outbox, bulletin, () -> storedOffset(config.prefix()));
     pipeline.start();

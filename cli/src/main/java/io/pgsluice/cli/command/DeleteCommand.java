@@ -2,8 +2,8 @@ package io.pgsluice.cli.command;
 
 import io.pgsluice.cli.pipeline.Databases;
 import io.pgsluice.cli.pipeline.Deployment;
-import io.pgsluice.cli.pipeline.Operations;
 import io.pgsluice.cli.pipeline.Pipeline;
+import io.pgsluice.cli.pipeline.Removal;
 import io.pgsluice.cli.pipeline.Side;
 import io.pgsluice.cli.report.Exit;
 import io.pgsluice.cli.report.Terminal;
@@ -56,7 +56,7 @@ final class DeleteCommand implements Action {
           "--yes");
     }
     try (Databases databases = new Databases(deleted, deployment, pipeline.access(terminal))) {
-      List<String> done = new Operations(deployment, databases).delete(!keepsSource);
+      List<String> done = new Removal(deployment, databases).delete(!keepsSource);
       return output.done(
           terminal,
           deleted.name(),

@@ -43,7 +43,7 @@ public final class ConnectClient {
     }
 
     /** Whether the worker has no such connector, or no status of it yet. */
-    public boolean notFound() {
+    boolean notFound() {
       return status == 404;
     }
   }
@@ -80,8 +80,8 @@ public final class ConnectClient {
                 new TypeReference<Map<String, String>>() {}));
   }
 
-  public Optional<ConnectorStatus> state(String name) {
-    return found(() -> ConnectorStatus.of(status(name)));
+  public Optional<ConnectorStatus> status(String name) {
+    return found(() -> ConnectorStatus.of(statusJson(name)));
   }
 
   public void restartFailed(String name) {
@@ -131,13 +131,13 @@ public final class ConnectClient {
     return send("GET", path(name) + "/offsets", null).path("offsets");
   }
 
-  public JsonNode status(String name) {
+  public JsonNode statusJson(String name) {
     return send("GET", path(name) + "/status", null);
   }
 
   /** The stack trace of the connector, or of one of its tasks, if it has failed. */
   public Optional<String> failure(String name) {
-    return status(name).findValuesAsText("trace").stream().findFirst();
+    return statusJson(name).findValuesAsText("trace").stream().findFirst();
   }
 
   public Validation validate(Map<String, String> config) {

@@ -7,6 +7,7 @@ import io.pgsluice.cli.pipeline.Deployment;
 import io.pgsluice.cli.pipeline.Patience;
 import io.pgsluice.cli.pipeline.Pipeline;
 import io.pgsluice.cli.pipeline.Progress;
+import io.pgsluice.cli.pipeline.Removal;
 import io.pgsluice.cli.pipeline.Side;
 import io.pgsluice.cli.pipeline.State;
 import io.pgsluice.cli.plan.Plan;
@@ -130,7 +131,7 @@ public final class Cutover {
    */
   public List<String> standDown() {
     progress.deployment().move(State.STOPPED, Side.values());
-    return progress.operations().retire();
+    return new Removal(progress.deployment(), databases).retire();
   }
 
   /** After a failure. If so, only the target can tell. */

@@ -1,5 +1,6 @@
 package io.pgsluice.cli.pipeline;
 
+import io.pgsluice.control.Notice;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
@@ -95,9 +96,7 @@ public record Copy(Session session, String sink, String prefix) {
     Map<String, Table> tables = new TreeMap<>();
     query(
             """
-              select source_schema, source_table,
-            case when t.state = 'waiting' and starts_with(t.reason, 'It is paused at the source') then 'paused' else t.state end,
-            t.reason, t.rows_read, t.rows_estimated, extract(epoch from lag)::float8,
+              select source_schema, source_table, t.state, t.reason, t.rows_read, t.rows_estimated, extract(epoch from lag)::float8,
                 case when t.state = 'reading' and t.rows_read between 1 and t.rows_estimated then
                   extract(epoch from now() - reading_since)::float8 * (t.rows_estimated - t.rows_read) / t.rows_read end
               from pgsluice._sluice_tables t left join pgsluice._sluice_streams using (sink, prefix, source_schema, source_table)\
@@ -106,7 +105,9 @@ public record Copy(Session session, String sink, String prefix) {
             row ->
                 new Table(
                     row.getString(1) == null ? "" : name(row),
-                    row.getString(3),
+                    String.valueOf(row.getString(4)).startsWith(Notice.PAUSED)
+                        ? "paused"
+                        : row.getString(3),
                     row.getString(4),
                     row.getObject(5, Long.class),
                     row.getObject(6, Long.class),

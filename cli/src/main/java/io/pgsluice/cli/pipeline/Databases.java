@@ -120,7 +120,7 @@ public final class Databases implements AutoCloseable {
   }
 
   /** A position past every transaction that has committed, and that the log is sure to reach. */
-  public Lsn logEnd() {
+  Lsn logEnd() {
     // Taking a transaction id puts a commit behind the position.
     return Lsn.parse(
         source()

@@ -38,7 +38,7 @@ public record Deployment(ConnectClient connect, String name) {
   }
 
   public Optional<ConnectorStatus> status(Side side) {
-    return connect.state(side.connectorOf(name));
+    return connect.status(side.connectorOf(name));
   }
 
   /** Empty unless it has both connectors, and they are ours. */

@@ -38,7 +38,7 @@ public final class Requests {
     return merged;
   }
 
-  public static Map<String, String> reading(Pipeline pipeline, List<TableName> tables) {
+  static Map<String, String> reading(Pipeline pipeline, List<TableName> tables) {
     Settings settings = pipeline.sourceConfig().settings();
     Map<String, String> config = new TreeMap<>(pipeline.source());
     tables.forEach(
@@ -50,14 +50,14 @@ public final class Requests {
   }
 
   /** Earlier requests are dropped, so that they do not pile up. */
-  public static Map<String, String> syncingAll(Pipeline pipeline, Instant at) {
+  static Map<String, String> syncingAll(Pipeline pipeline, Instant at) {
     Map<String, String> config = new TreeMap<>(pipeline.source());
     config.keySet().removeIf(key -> sets(key, SyncSettings.AT));
     config.put(SyncSettings.AT.name(), at.toString());
     return config;
   }
 
-  public static Map<String, String> setting(
+  static Map<String, String> setting(
       Pipeline pipeline, List<TableName> tables, Setting<?> setting, String value) {
     Settings settings = pipeline.sourceConfig().settings();
     Map<String, String> config = new TreeMap<>(pipeline.source());
@@ -66,7 +66,7 @@ public final class Requests {
   }
 
   /** A table that is to flow again loses its own setting, unless another would pause it then. */
-  public static Map<String, String> unpausing(Pipeline pipeline, List<TableName> tables) {
+  static Map<String, String> unpausing(Pipeline pipeline, List<TableName> tables) {
     Settings settings = pipeline.sourceConfig().settings();
     Map<String, String> config = new TreeMap<>(pipeline.source());
     tables.forEach(table -> config.remove(key(settings, SyncSettings.PAUSED, table)));

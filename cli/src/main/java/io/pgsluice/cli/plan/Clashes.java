@@ -2,7 +2,6 @@ package io.pgsluice.cli.plan;
 
 import io.pgsluice.cli.pipeline.Databases;
 import io.pgsluice.cli.report.Refusal;
-import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.sink.config.SinkConfig;
@@ -22,7 +21,10 @@ final class Clashes {
 
   private Clashes() {}
 
-  /** Empty if the target cannot be opened from here, or is yet to be made. */
+  /**
+   * Empty if the target cannot be opened from here, or is yet to be made. Throws if it cannot be
+   * read.
+   */
   static List<String> of(Databases databases, List<SourceTable> tables) {
     SinkConfig sink = databases.pipeline().sinkConfig();
     Names names = new Names(sink.settings());
@@ -51,7 +53,7 @@ final class Clashes {
                       + Sql.literal(owners.get(target))
                       + ";")
           .toList();
-    } catch (Refusal | SluiceException unreachable) {
+    } catch (Refusal unreachable) {
       return List.of();
     }
   }

@@ -93,8 +93,8 @@ public record Plan(
     terminal.list(
         "Reads",
         streams.stream()
-            .filter(stream -> stream.reads() != null && !live.isEmpty())
-            .map(stream -> stream.name() + ": " + stream.reads())
+            .filter(stream -> stream.whyRead() != null && !live.isEmpty())
+            .map(stream -> stream.name() + ": " + stream.whyRead())
             .toList());
   }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one table would be replicated.
  *
- * @param reads why it would be read whole, if it would
+ * @param whyRead why it would be read whole, if it would
  */
 public record StreamPlan(
     String name,
@@ -23,10 +23,10 @@ public record StreamPlan(
     String write,
     Guarantee guarantee,
     String reason,
-    @Nullable String reads) {
+    @Nullable String whyRead) {
   private record Promise(Guarantee guarantee, String reason) {}
 
-  static StreamPlan of(SourceTable table, SinkConfig sink, @Nullable String reads) {
+  static StreamPlan of(SourceTable table, SinkConfig sink, @Nullable String whyRead) {
     SyncSettings.Mode mode = table.selection().mode();
     Promise promise = promise(mode, table.definition().keyed());
     String reason =
@@ -43,7 +43,7 @@ public record StreamPlan(
         Words.of(writing(table, sink).mode()),
         promise.guarantee(),
         reason,
-        reads);
+        whyRead);
   }
 
   static Writing writing(SourceTable table, SinkConfig sink) {

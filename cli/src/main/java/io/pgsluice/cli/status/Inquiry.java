@@ -11,8 +11,11 @@ import io.pgsluice.cli.pipeline.Side;
 import io.pgsluice.cli.pipeline.State;
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.cli.report.Words;
+import io.pgsluice.control.Notice;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Lsn;
+import io.pgsluice.sink.ledger.TableStates;
+import io.pgsluice.sink.schema.Item;
 import io.pgsluice.source.config.SourceConfig;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,53 +62,11 @@ final class Inquiry {
         Stream.of(Side.values()).flatMap(side -> deployment.status(side).stream()).toList();
     Optional<Position> position = source.join();
     Recorded recorded = target.join();
-    List<String> errors = new ArrayList<>();
-    if (recorded.sealed()
-        && (position.isPresent()
-            || connectors.stream().anyMatch(connector -> !connector.is("stopped")))) {
-      errors.add(
-          "It is cut over, but still runs or holds WAL. Run: pgsluice delete " + deployment.name());
-    } else {
-      connectors.forEach(
-          connector ->
-              connector
-                  .failure()
-                  .ifPresent(
-                      cause ->
-                          errors.add(
-                              connector.name()
-                                  + " has failed: "
-                                  + cause
-                                  + "\n"
-                                  + wayOn(connector, cause))));
-    }
-    position
-        .filter(Position::lost)
-        .ifPresent(
-            slot ->
-                errors.add(
-                    "Slot "
-                        + config.slot()
-                        + " has lost its WAL. Run: pgsluice reset "
-                        + deployment.name()));
-    Map<String, List<String>> byReason = new LinkedHashMap<>();
-    recorded.tables().values().stream()
-        .filter(table -> table.reason() != null && !table.resting() && !recorded.sealed())
-        .forEach(
-            table ->
-                byReason
-                    .computeIfAbsent(table.reason(), reason -> new ArrayList<>())
-                    .add(table.name()));
-    // A table that is only queued for a lane needs nobody.
-    boolean queued =
-        byReason.keySet().removeIf(reason -> reason.matches("It is queued to be read( again)?\\."));
-    byReason.forEach(
-        (reason, names) ->
-            errors.add(
-                subject(names)
-                    + reason.replace(
-                        "See its holds in pgsluice._sluice_holds.",
-                        "To end its holds, see: pgsluice holds --help")));
+    List<String> errors =
+        Stream.concat(
+                failures(connectors, position, recorded.sealed()),
+                recorded.sealed() ? Stream.empty() : reasons(recorded))
+            .toList();
     List<Copy.Table> tables =
         recorded.tables().values().stream()
             .filter(
@@ -115,29 +76,14 @@ final class Inquiry {
                         && !table.name().equals(Description.TABLE.toString()))
             .toList();
     boolean reading =
-        queued
-            || (recorded.applied().equals(Lsn.ZERO) && tables.isEmpty())
+        (recorded.applied().equals(Lsn.ZERO) && tables.isEmpty())
             || tables.stream().anyMatch(table -> !table.flows() && !table.resting());
     List<Copy.Item> stuck =
         recorded.waiting().stream()
             .filter(
-                item -> item.reason() != null && !(reading && item.reason().startsWith("It waits")))
+                item -> item.reason() != null && !(reading && item.reason().startsWith(Item.WAITS)))
             .toList();
-    State asked =
-        connectors.stream().map(State::of).max(Comparator.naturalOrder()).orElse(State.RUNNING);
-    String state =
-        recorded.sealed() && errors.isEmpty()
-            ? "cut over"
-            : asked != State.RUNNING && !recorded.sealed()
-                ? Words.of(asked)
-                : !errors.isEmpty()
-                        || !recorded.holds().isEmpty()
-                        || !stuck.isEmpty()
-                        || connectors.stream().anyMatch(connector -> !connector.is("running"))
-                    ? "needs attention"
-                    : !unknown.isEmpty()
-                        ? "unknown"
-                        : reading || !recorded.waiting().isEmpty() ? "reading" : "healthy";
+    String state = state(connectors, recorded, !errors.isEmpty() || !stuck.isEmpty(), reading);
     return new Status(
         deployment.name(),
         databases.pipeline().version(),
@@ -159,6 +105,82 @@ final class Inquiry {
         stuck,
         errors,
         List.copyOf(unknown));
+  }
+
+  private String state(
+      List<ConnectorStatus> connectors, Recorded recorded, boolean troubled, boolean reading) {
+    State asked =
+        connectors.stream().map(State::of).max(Comparator.naturalOrder()).orElse(State.RUNNING);
+    if (recorded.sealed()) {
+      return troubled ? "needs attention" : "cut over";
+    }
+    if (asked != State.RUNNING) {
+      return Words.of(asked);
+    }
+    if (troubled
+        || !recorded.holds().isEmpty()
+        || connectors.stream().anyMatch(connector -> !connector.is("running"))) {
+      return "needs attention";
+    }
+    if (!unknown.isEmpty()) {
+      return "unknown";
+    }
+    return reading || !recorded.waiting().isEmpty() ? "reading" : "healthy";
+  }
+
+  private Stream<String> failures(
+      List<ConnectorStatus> connectors, Optional<Position> slot, boolean sealed) {
+    if (sealed) {
+      return slot.isPresent() || connectors.stream().anyMatch(connector -> !connector.is("stopped"))
+          ? Stream.of(
+              "It is cut over, but still runs or holds WAL. Run: pgsluice delete "
+                  + deployment.name())
+          : Stream.empty();
+    }
+    return Stream.concat(
+        connectors.stream()
+            .flatMap(
+                connector ->
+                    connector
+                        .failure()
+                        .map(
+                            cause ->
+                                connector.name()
+                                    + " has failed: "
+                                    + cause
+                                    + "\n"
+                                    + wayOn(connector, cause))
+                        .stream()),
+        slot
+            .filter(Position::lost)
+            .map(
+                lost ->
+                    "Slot "
+                        + config.slot()
+                        + " has lost its WAL. Run: pgsluice reset "
+                        + deployment.name())
+            .stream());
+  }
+
+  /** Each once, with the tables that have it. */
+  private static Stream<String> reasons(Recorded recorded) {
+    Map<String, List<String>> byReason = new LinkedHashMap<>();
+    recorded.tables().values().stream()
+        .filter(table -> table.reason() != null && !table.resting())
+        .forEach(
+            table ->
+                byReason
+                    .computeIfAbsent(table.reason(), reason -> new ArrayList<>())
+                    .add(table.name()));
+    byReason.keySet().removeAll(List.of(Notice.QUEUED, Notice.QUEUED_AGAIN));
+    return byReason.entrySet().stream()
+        .map(
+            entry ->
+                subject(entry.getValue())
+                    + entry
+                        .getKey()
+                        .replace(
+                            TableStates.SEE_HOLDS, "To end its holds, see: pgsluice holds --help"));
   }
 
   private String wayOn(ConnectorStatus connector, String cause) {

@@ -59,7 +59,7 @@ final class Sinks {
                     Verdict.require(
                         replication
                             .connect()
-                            .status(replication.sinkName())
+                            .statusJson(replication.sinkName())
                             .path("tasks")
                             .isEmpty(),
                         "The sink is still running"));

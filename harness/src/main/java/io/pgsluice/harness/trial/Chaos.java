@@ -144,7 +144,8 @@ public final class Chaos {
         .until(
             () -> {
               List<JsonNode> statuses =
-                  List.of(connect.status(bank.sourceName()), connect.status(bank.sinkName()));
+                  List.of(
+                      connect.statusJson(bank.sourceName()), connect.statusJson(bank.sinkName()));
               return statuses.stream()
                       .flatMap(status -> status.findValuesAsText("state").stream())
                       .allMatch("RUNNING"::equals)

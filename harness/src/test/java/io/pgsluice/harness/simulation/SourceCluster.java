@@ -2,6 +2,7 @@ package io.pgsluice.harness.simulation;
 
 import io.pgsluice.config.Problems;
 import io.pgsluice.control.Timeline;
+import io.pgsluice.metrics.Metrics;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.emit.Outbox;
@@ -14,7 +15,7 @@ import java.util.Map;
 /** The source's task, and the replaced ones that still run as zombies. */
 final class SourceCluster {
   private final class Task {
-    final Outbox outbox = new Outbox(config);
+    final Outbox outbox = new Outbox(config, Metrics.unseen());
     final Producer producer = new Producer(outbox, broker, fate);
     SourceRun run;
     Map<String, ?> offsetUnderWay;

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 
 /** The stored states of one source's tables, behind {@code _sluice_tables}. */
 public record TableStates(Session session, String sink, String prefix) {
+  public static final String SEE_HOLDS = "See its holds in pgsluice._sluice_holds.";
+
   private static final String SELECT =
       "select detail from pgsluice._sluice_streams where sink = ? and prefix = ?";
 
@@ -115,10 +117,7 @@ public record TableStates(Session session, String sink, String prefix) {
         target == null ? null : target.schema(),
         target == null ? null : target.name(),
         state.label(),
-        Stream.of(
-                state.delay(),
-                state.reason(),
-                state.holds().isEmpty() ? null : "See its holds in pgsluice._sluice_holds.")
+        Stream.of(state.delay(), state.reason(), state.holds().isEmpty() ? null : SEE_HOLDS)
             .filter(Objects::nonNull)
             .reduce((a, b) -> a + " " + b)
             .orElse(null),

@@ -131,7 +131,7 @@ public record MirrorPlacement(
             || Destinations.item(work.inventory(), definition)
                 .filter(table -> !table.dropped())
                 .isPresent(),
-        "It waits for its description.");
+        Item.WAITS + "its description.");
     states
         .otherOwner(state.source(), state.source())
         .ifPresent(

@@ -19,7 +19,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Moves rows between a shadow and a mirror's table. */
-public record Transfer(Session session, MirrorTable table, TargetTable shadow) {
+record Transfer(Session session, MirrorTable table, TargetTable shadow) {
   private static final String WINDOW = "pg_temp._sluice_rows";
 
   public boolean tableHasRows() {

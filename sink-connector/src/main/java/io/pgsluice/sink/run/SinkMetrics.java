@@ -1,6 +1,7 @@
 package io.pgsluice.sink.run;
 
 import io.pgsluice.control.Barrier;
+import io.pgsluice.control.Notice;
 import io.pgsluice.metrics.Meter;
 import io.pgsluice.metrics.Metrics;
 import io.pgsluice.metrics.Traces;
@@ -72,11 +73,14 @@ final class SinkMetrics implements AutoCloseable {
     metrics.keepOnly(
         session.query(
             """
-            select source_schema, source_table, state = 'waiting' and reason !~ '^It is (queued to be read( again)?[.]$|paused)', rows_read, rows_estimated,
+            select source_schema, source_table, state = 'waiting' and reason not in (?, ?) and not starts_with(reason, ?), rows_read, rows_estimated,
               case when needs_tending then json_array_length(detail::json -> 'holds') else 0 end, (extract(epoch from synced_at) * 1000)::int8
             from pgsluice._sluice_streams where sink = ? and prefix = ? and state <> 'gone'\
             """,
             this::show,
+            Notice.QUEUED,
+            Notice.QUEUED_AGAIN,
+            Notice.PAUSED,
             sink,
             prefix));
   }

@@ -61,7 +61,7 @@ record Adoption(Workshop shop, TableStates states) {
    */
   private Item.Copy takeOver(Item item, Item holder) {
     if (!holder.dropped() || !(item.kind().global() || item.wanted().parent() != null)) {
-      throw new Impediment("It waits for " + holder.label() + " to give up the name.");
+      throw new Impediment(Item.WAITS + holder.label() + " to give up the name.");
     }
     shop.inventory().forget(holder.key());
     return requireNonNull(holder.copy()).dressedAs(holder.copy().dressed(), -1);

@@ -70,6 +70,11 @@ public record Item(
     }
   }
 
+  /**
+   * How the problem begins of one that waits for another object or for rows, and so needs nobody.
+   */
+  public static final String WAITS = "It waits for ";
+
   public static String tableKey(long sourceOid) {
     return "pg_class:" + sourceOid;
   }

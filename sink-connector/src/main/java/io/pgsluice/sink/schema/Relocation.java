@@ -36,7 +36,7 @@ record Relocation(Workshop shop, Item item) {
     }
     // Its SQL would otherwise act on whatever has that name.
     if (!hasItsName()) {
-      throw new Impediment("It waits for a description with its new name.");
+      throw new Impediment(Item.WAITS + "a description with its new name.");
     }
     return shop.site().locate(item, item.oid()).orElseThrow();
   }

@@ -25,7 +25,7 @@ record Rows(Inventory inventory) {
                         && !contents.key().equals(item.key()))
             .findAny();
     if (stale.isPresent()) {
-      return Optional.of("It waits for " + stale.get().label() + ".");
+      return Optional.of(Item.WAITS + stale.get().label() + ".");
     }
     List<Item> tables =
         read.stream().filter(table -> table.is(ObjectKind.TABLE)).map(inventory::root).toList();
@@ -45,7 +45,7 @@ record Rows(Inventory inventory) {
             table ->
                 table.wanted().rows() && (table.copy() == null || table.copy().filledBy() == null))
         .findFirst()
-        .map(table -> "It waits for the rows of " + table.label() + ".");
+        .map(table -> Item.WAITS + "the rows of " + table.label() + ".");
   }
 
   /** What it reads, through views too. */

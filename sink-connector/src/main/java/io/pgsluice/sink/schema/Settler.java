@@ -170,12 +170,12 @@ final class Settler {
         .filter(need -> !need.dropped())
         .map(
             need ->
-                "It waits for "
+                Item.WAITS
                     + need.label()
                     + (need.skipped() == null
                         ? "."
                         : ", which is left out. Select that, or create it on the target."))
-        .orElse("It waits for the description of an object that it needs.");
+        .orElse(Item.WAITS + "the description of an object that it needs.");
   }
 
   /** One statement's failure leaves the others to be done. */

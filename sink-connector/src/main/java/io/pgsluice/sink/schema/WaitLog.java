@@ -14,7 +14,7 @@ final class WaitLog {
 
   void note(String key, Optional<Item> item) {
     String problem = item.map(Item::problem).orElse(null);
-    if (problem == null || problem.startsWith("It waits")) {
+    if (problem == null || problem.startsWith(Item.WAITS)) {
       logged.remove(key);
     } else if (!problem.equals(logged.put(key, problem))) {
       LOG.warn("The mirror waits for {}. {}", item.orElseThrow().label(), problem);

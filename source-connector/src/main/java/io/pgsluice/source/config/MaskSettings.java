@@ -75,7 +75,7 @@ public record MaskSettings(Settings settings) {
         .filter(rule -> covers(rule, column))
         .min(
             Comparator.comparing((Settings.ForColumns<Rule> rule) -> rule.columns().wildcard())
-                .thenComparing(rule -> rule.columns().toString().equals("*"))
+                .thenComparing(rule -> rule.columns().matchesAll())
                 .thenComparing(rule -> rule.tables().breadth())
                 .thenComparing(rule -> !rule.value().masks()));
   }
@@ -84,7 +84,12 @@ public record MaskSettings(Settings settings) {
     return rules().stream().filter(rule -> rule.tables().matches(table)).toList();
   }
 
-  /** Made when it is first used. */
+  /** Empty if it is not set. */
+  public String secret() {
+    return settings.get(KEY);
+  }
+
+  /** For one thread. It is made when it is first used. */
   public Supplier<MaskKey> key() {
     List<MaskKey> made = new ArrayList<>();
     return () -> {

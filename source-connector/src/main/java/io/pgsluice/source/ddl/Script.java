@@ -12,7 +12,7 @@ import java.io.UncheckedIOException;
 import java.util.stream.Stream;
 
 /** The SQL that installs the capture in a database. */
-public final class Script {
+final class Script {
   /** Descriptions must not follow the settings of whoever runs the DDL. */
   private static final String PINNED =
       """

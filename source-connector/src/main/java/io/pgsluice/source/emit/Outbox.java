@@ -85,9 +85,9 @@ public final class Outbox {
   private @Nullable RuntimeException failure;
   private boolean stopped;
 
-  public Outbox(SourceConfig config) {
+  public Outbox(SourceConfig config, Metrics metrics) {
     source = sourcePartition(config.prefix());
-    metrics = new Metrics("source", config.settings().connect("name"), config.prefix());
+    this.metrics = metrics;
     controlTopic = ControlRecords.topic(config.prefix());
     conversion = Conversion.ofValues(config.settings());
   }

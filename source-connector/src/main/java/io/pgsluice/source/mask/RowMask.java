@@ -40,7 +40,7 @@ public final class RowMask {
     }
   }
 
-  /** Throws a {@link SluiceException#badRow} that names the column. */
+  /** Throws a bad row that names the column. */
   public Change of(Change change) {
     Row before = change.before();
     Row after = change.after();

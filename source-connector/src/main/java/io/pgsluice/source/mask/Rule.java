@@ -53,7 +53,7 @@ public record Rule(Kind kind, List<String> arguments, String text) {
 
   private static final Pattern FORM = Pattern.compile("(?s)(\\w++)\\s*+(?:\\((.*)\\))?");
   private static final Pattern INPUT = Pattern.compile("\\{([^{}]++)}");
-  private static final Set<Kind> KEYLESS =
+  private static final Set<Kind> WITHOUT_SECRET =
       EnumSet.of(
           Kind.NONE, Kind.NULL, Kind.REDACT, Kind.CONSTANT, Kind.PARTIAL, Kind.TEMPLATE, Kind.JSON);
 
@@ -90,7 +90,8 @@ public record Rule(Kind kind, List<String> arguments, String text) {
   }
 
   public boolean needsKey() {
-    return !KEYLESS.contains(kind) || paths().stream().anyMatch(path -> path.rule().needsKey());
+    return !WITHOUT_SECRET.contains(kind)
+        || paths().stream().anyMatch(path -> path.rule().needsKey());
   }
 
   /** The values that it can give, if those are listed in it. */

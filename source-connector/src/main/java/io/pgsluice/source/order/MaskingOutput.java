@@ -38,7 +38,7 @@ public final class MaskingOutput implements Output {
 
   private final Output out;
   private final Supplier<MaskKey> key;
-  private final boolean keyed;
+  private final boolean hasSecret;
   private final Map<String, RowMask> masks = new HashMap<>();
 
   /** Those whose keys have been masked at some time in this run. */
@@ -47,7 +47,7 @@ public final class MaskingOutput implements Output {
   public MaskingOutput(MaskSettings settings, Output out) {
     this.out = out;
     this.key = settings.key();
-    this.keyed = !settings.settings().get(MaskSettings.KEY).isEmpty();
+    this.hasSecret = !settings.secret().isEmpty();
   }
 
   /** Before the sequencer sees it. */
@@ -63,20 +63,7 @@ public final class MaskingOutput implements Output {
 
   /** A read whose place another key has sealed starts again. */
   public ResumePoint opened(ResumePoint stored) {
-    return withReads(
-        stored,
-        (table, read) -> {
-          String text = read.sealed();
-          if (text != null) {
-            sealed.add(table);
-          }
-          return text == null
-              ? Optional.of(read)
-              : Optional.of(text)
-                  .filter(any -> keyed)
-                  .flatMap(any -> key.get().open(text))
-                  .map(json -> at(read, Json.read(json, Place.class), null));
-        });
+    return withReads(stored, this::open);
   }
 
   @Override
@@ -105,23 +92,29 @@ public final class MaskingOutput implements Output {
 
   @Override
   public void close(Barrier barrier, ResumePoint resumePoint) {
-    out.close(
-        barrier,
-        withReads(
-            resumePoint,
-            (table, read) ->
-                !sealed.contains(table)
-                    ? Optional.of(read)
-                    : Optional.of(read)
-                        .filter(any -> keyed)
-                        .map(
-                            any ->
-                                at(
-                                    read,
-                                    new Place(null, List.of()),
-                                    key.get()
-                                        .seal(
-                                            Json.write(new Place(read.after(), read.queue())))))));
+    out.close(barrier, withReads(resumePoint, this::seal));
+  }
+
+  private Optional<TableProgress.Bookmark> open(TableName table, TableProgress.Bookmark read) {
+    String text = read.sealed();
+    if (text == null) {
+      return Optional.of(read);
+    }
+    sealed.add(table);
+    return hasSecret
+        ? key.get().open(text).map(json -> at(read, Json.read(json, Place.class), null))
+        : Optional.empty();
+  }
+
+  /** With no secret to seal it, the place is not stored. */
+  private Optional<TableProgress.Bookmark> seal(TableName table, TableProgress.Bookmark read) {
+    if (!sealed.contains(table)) {
+      return Optional.of(read);
+    }
+    String place = Json.write(new Place(read.after(), read.queue()));
+    return hasSecret
+        ? Optional.of(at(read, new Place(null, List.of()), key.get().seal(place)))
+        : Optional.empty();
   }
 
   private static TableProgress.Bookmark at(

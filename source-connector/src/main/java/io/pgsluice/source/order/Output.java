@@ -10,7 +10,10 @@ public interface Output {
   /** Makes a definition known before the barrier that names it. */
   void define(TableDefinition definition);
 
-  /** Adds to the open batch, waiting if too much is in flight. */
+  /**
+   * Adds to the open batch, waiting if too much is in flight. If a mask fails it throws a {@code
+   * CompletionException}, as a read that fails does.
+   */
   void add(BatchId batch, Change change);
 
   /** How long a batch should last, for what closing it costs. */

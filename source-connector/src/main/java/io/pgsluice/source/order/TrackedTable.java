@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * One table through a run: whether it needs a read, and what a sink has yet to be told about it.
  */
 final class TrackedTable {
-  private static final String QUEUED = "It is queued to be read again.";
+  private static final String QUEUED = Notice.QUEUED_AGAIN;
   private static final Logger LOG = LoggerFactory.getLogger(TrackedTable.class);
 
   private final Reads reads;
@@ -130,7 +130,7 @@ final class TrackedTable {
       needsRead(status == TableStatus.INTERRUPTED, QUEUED);
     } else if (earlier == null || mended) {
       if (!reading.resumable() && status != TableStatus.LOADED) {
-        needsRead(status == TableStatus.INTERRUPTED, "It is queued to be read.");
+        needsRead(status == TableStatus.INTERRUPTED, Notice.QUEUED);
       } else if (reading.resumable() && !paused()) {
         reading.resume(now);
       }
@@ -374,7 +374,7 @@ final class TrackedTable {
       return new Notice(name, topic, told, reason);
     }
     return told == TableStatus.INTERRUPTED
-        ? new Notice(name, topic, told, "It is paused at the source, and is read again afterwards.")
-        : new Notice(name, topic, TableStatus.PAUSED, "It is paused at the source.");
+        ? new Notice(name, topic, told, Notice.PAUSED + ", and is read again afterwards.")
+        : new Notice(name, topic, TableStatus.PAUSED, Notice.PAUSED + ".");
   }
 }

@@ -21,10 +21,10 @@ import io.pgsluice.source.pgoutput.LogEvent;
 import io.pgsluice.source.read.Completer;
 import io.pgsluice.source.read.Lanes;
 import io.pgsluice.source.read.Narrower;
-import io.pgsluice.source.slot.MaskChecks;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Server;
 import io.pgsluice.source.table.Look;
+import io.pgsluice.source.table.MaskCoverage;
 import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.source.table.Topics;
@@ -142,7 +142,7 @@ final class Run implements AutoCloseable {
     Look first = watcher.first();
     if (start.restrictions().stream().allMatch(restriction -> restriction.masks() == null)) {
       // Nothing is remembered, and what a rule is meant for may have another name by now.
-      MaskChecks.unmatched(config, first.tables()).stream()
+      MaskCoverage.unmatched(config, first.tables()).stream()
           .findFirst()
           .ifPresent(
               finding -> {

@@ -123,7 +123,8 @@ record StartingPoint(SourceConfig config, Session session, Session replication) 
   private static SluiceException gap(String cause) {
     return SluiceException.fatal(
         cause
-            + ". Changes may be missing. Stop the connector, reset its offsets (DELETE"
-            + " /connectors/<name>/offsets) and resume it: every table is then read again");
+            + ". Changes may be missing. Run pgsluice reset, or stop the connector, reset its"
+            + " offsets (DELETE /connectors/<name>/offsets) and resume it: every table is then read"
+            + " again");
   }
 }

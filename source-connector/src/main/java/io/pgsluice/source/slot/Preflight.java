@@ -13,6 +13,7 @@ import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.CaptureSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
+import io.pgsluice.source.table.MaskCoverage;
 import io.pgsluice.source.table.SourceTable;
 import java.util.List;
 import java.util.Optional;
@@ -210,7 +211,7 @@ public final class Preflight {
   private void tables() {
     Optional<Publication> existing = Publication.find(session, config.publication());
     List<SourceTable> selected = Publisher.preview(session, config, List.of());
-    MaskChecks.unmatched(config, selected)
+    MaskCoverage.unmatched(config, selected)
         .forEach(finding -> problems.add(finding.setting(), finding.text()));
     config.settings().overrides().forEach(override -> misspeltRestriction(override, selected));
     List<SourceTable> tables = selected.stream().filter(SourceTable::followsLog).toList();

@@ -12,6 +12,7 @@ import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.table.Finding;
+import io.pgsluice.source.table.MaskCoverage;
 import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.Selector;
 import io.pgsluice.source.table.SourceTable;
@@ -166,7 +167,7 @@ public final class Publisher {
                                 + restrictedParents.get(table.catalog().oid())
                                 + ". Take it out of tables, or give it the same filter and"
                                 + " columns.exclude."))));
-    return MaskChecks.guardPartitions(tables);
+    return MaskCoverage.guardPartitions(tables);
   }
 
   private Publication publication(Session session) {

@@ -21,7 +21,7 @@ public record Masking(List<ColumnMask> columns, List<String> withheld, String te
     return columns.stream().anyMatch(column -> column.position() == position);
   }
 
-  public boolean hasTemplate() {
+  boolean hasTemplate() {
     return columns.stream().anyMatch(column -> column.kind() == Rule.Kind.TEMPLATE);
   }
 

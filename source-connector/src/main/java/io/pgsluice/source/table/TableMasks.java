@@ -8,6 +8,7 @@ import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Spelling;
 import io.pgsluice.model.Digest;
+import io.pgsluice.model.Json;
 import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.mask.ColumnMask;
 import io.pgsluice.source.mask.Mould;
@@ -127,27 +128,26 @@ final class TableMasks {
   Masking masking(List<CatalogColumn> sent) {
     List<ColumnMask> masks =
         sent.stream().filter(this::masked).map(column -> mask(column, sent)).toList();
-    boolean keyed = masks.stream().anyMatch(mask -> mask.mask().rule().needsKey());
     return new Masking(
         masks,
         unruled.stream().map(CatalogColumn::name).toList(),
         masks.isEmpty()
             ? ""
-            : Digest.of(
-                masks.stream()
-                        .map(
-                            mask ->
-                                List.of(
-                                    sent.get(mask.position()).number(),
-                                    mask.mask().rule().kind(),
-                                    mask.mask().rule().arguments(),
-                                    mask.mask().mould(),
-                                    mask.inputs().stream()
-                                        .map(input -> sent.get(input).number())
-                                        .toList()))
-                        .toList()
-                    + (keyed ? settings.settings().get(MaskSettings.KEY) : ""),
-                16));
+            : Digest.of(Json.write(masks.stream().map(mask -> terms(mask, sent)).toList()), 16));
+  }
+
+  /** Offsets hold a hash of it, so a change here reads every masked table again. */
+  private List<?> terms(ColumnMask column, List<CatalogColumn> sent) {
+    Rule rule = column.mask().rule();
+    CatalogColumn masked = sent.get(column.position());
+    return List.of(
+        masked.number(),
+        masked.baseType(),
+        masked.baseModifier(),
+        rule.kind().typed(),
+        rule.arguments(),
+        column.inputs().stream().map(input -> sent.get(input).number()).toList(),
+        rule.needsKey() ? settings.secret() : "");
   }
 
   /** Under any name that it or its table has had, a rule that masks wins. */
@@ -170,8 +170,7 @@ final class TableMasks {
               names.compute(
                   column.number(),
                   (number, before) ->
-                      found.getValue().columns().toString().equals("*")
-                              && !found.getValue().value().masks()
+                      found.getValue().columns().matchesAll() && !found.getValue().value().masks()
                           ? null
                           : found.getKey());
             });
@@ -225,32 +224,10 @@ final class TableMasks {
                         ? known.indexOf(name)
                         : sent.stream().map(CatalogColumn::name).toList().indexOf(name))
             .toList();
-    String problem =
-        !mask.fits()
-            ? "Its type, " + column.declaredSql() + ", cannot hold the results. Use another mask."
-            : inputs.contains(-1)
-                ? "No column "
-                    + rule.value().inputs().get(inputs.indexOf(-1))
-                    + " is sent. Correct the name, in its exact letter case."
-                : inputs.stream()
-                        .map(sent::get)
-                        .map(rules::get)
-                        .anyMatch(
-                            input -> input != null && input.value().kind() == Rule.Kind.TEMPLATE)
-                    ? "A template cannot name a column that has one, such as its own."
-                    : null;
-    if (problem != null) {
+    Optional<String> problem = problem(mask, column, inputs, sent);
+    if (problem.isPresent()) {
       report.accept(
-          new Finding(
-              rule.key(),
-              "Column "
-                  + column.name()
-                  + " of "
-                  + table.name()
-                  + " cannot have the mask "
-                  + rule.value().kind().typed()
-                  + ". "
-                  + problem));
+          Finding.ofMask(rule.key(), table.name(), column.name(), rule.value(), problem.get()));
       // The table waits, and nothing of it is to pass even so.
       return new ColumnMask(
           sent.indexOf(column),
@@ -259,5 +236,25 @@ final class TableMasks {
           List.of());
     }
     return new ColumnMask(sent.indexOf(column), column.name(), mask, inputs);
+  }
+
+  private Optional<String> problem(
+      ValueMask mask, CatalogColumn column, List<Integer> inputs, List<CatalogColumn> sent) {
+    if (!mask.fits()) {
+      return Optional.of(
+          "Its type, " + column.declaredSql() + ", cannot hold the results. Use another mask.");
+    }
+    if (inputs.contains(-1)) {
+      return Optional.of(
+          "No column "
+              + mask.rule().inputs().get(inputs.indexOf(-1))
+              + " is sent. Correct the name, in its exact letter case.");
+    }
+    return inputs.stream()
+            .map(sent::get)
+            .map(rules::get)
+            .anyMatch(input -> input != null && input.value().kind() == Rule.Kind.TEMPLATE)
+        ? Optional.of("A template cannot name a column that has one, such as its own.")
+        : Optional.empty();
   }
 }

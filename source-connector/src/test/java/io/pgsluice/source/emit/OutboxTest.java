@@ -9,6 +9,7 @@ import io.pgsluice.control.BatchId;
 import io.pgsluice.control.RunStart;
 import io.pgsluice.control.Span;
 import io.pgsluice.control.Timeline;
+import io.pgsluice.metrics.Metrics;
 import io.pgsluice.model.Change;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.Commit;
@@ -39,7 +40,7 @@ class OutboxTest {
           List.of(0));
 
   private final SourceConfig config = new SourceConfig(Map.of("name", "p"), new Problems());
-  private final Outbox outbox = new Outbox(config);
+  private final Outbox outbox = new Outbox(config, Metrics.unseen());
   private final RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
 
   @Test

@@ -15,8 +15,16 @@ public final class MadeUpTables {
 
   public static SourceTable selected(
       int majorVersion, CatalogMember root, CatalogColumn... columns) {
+    return selected(Map.of("name", "p"), majorVersion, root, columns);
+  }
+
+  static SourceTable selected(
+      Map<String, String> settings,
+      int majorVersion,
+      CatalogMember root,
+      CatalogColumn... columns) {
     return new Selector(
-            new SourceConfig(Map.of("name", "p"), new Problems()),
+            new SourceConfig(settings, new Problems()),
             new Topics("p", Map.of()),
             "server",
             List.of())
