@@ -45,6 +45,13 @@ groups:
         annotations:
           summary: "{{ $labels.table }} of {{ $labels.connector }} waits"
           description: pgsluice status has the reason and the remedy.
+      - alert: PgsluiceColumnLacksMask
+        expr: pgsluice_source_withheld_columns > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} does not send {{ $value }} columns that lack a mask"
+          description: pgsluice status names them.
       - alert: PgsluiceHold
         expr: pgsluice_sink_table_holds > 0
         for: 10m

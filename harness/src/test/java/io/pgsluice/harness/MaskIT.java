@@ -271,6 +271,16 @@ class MaskIT {
       shop.target().execute("update orders set state = 'lost' where n = 5000");
       assertThat(cli.expect(0, "verify --repair").out())
           .contains("changed: id = " + id, "changed: n = 5000", "2 equal");
+
+      shop.source().execute("alter table orders rename state to stage");
+      assertThat(cli.expect(1, "plan").out())
+          .contains("Column state of public.orders is named stage now");
+      Disk.write(cli.file(), Disk.read(cli.file()).replace(", state: 'choice(open, paid)'", ""));
+      assertThat(cli.expect(0, "apply").out())
+          .contains("not sent until they have a mask, which may be none: stage");
+      shop.source().execute("insert into orders values (7, null, 'planted')");
+      TestStack.awaitRows(
+          shop, "select orders::text like '%planted%' from orders where n = 7", "(f)");
     }
   }
 }

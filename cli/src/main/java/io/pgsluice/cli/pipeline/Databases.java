@@ -8,7 +8,6 @@ import io.pgsluice.model.Lsn;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
-import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.table.SourceTable;
@@ -17,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /** A pipeline's two databases, each opened when it is first needed. */
 public final class Databases implements AutoCloseable {
@@ -75,16 +73,10 @@ public final class Databases implements AutoCloseable {
   public List<SourceTable> streams(Pipeline settings) {
     SourceConfig config = settings.sourceConfig();
     // Only the source knows which columns were renamed since, or came after its masks.
-    boolean remembers =
-        config.masks().any()
-            || Stream.of(SyncSettings.FILTER, SyncSettings.COLUMNS_EXCLUDE)
-                .anyMatch(setting -> !config.settings().changed(setting).isEmpty());
     return Publisher.preview(
             source(),
             config,
-            remembers
-                ? deployment.resumePoint().map(ResumePoint::restrictions).orElse(List.of())
-                : List.of())
+            deployment.resumePoint().map(ResumePoint::restrictions).orElse(List.of()))
         .stream()
         .filter(table -> !table.name().equals(Description.TABLE))
         .sorted(Comparator.comparing(table -> table.name().toString()))

@@ -13,7 +13,12 @@ import io.pgsluice.config.Settings;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.config.SinkConfig;
+import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.table.Finding;
+import io.pgsluice.source.table.MaskMemory;
+import io.pgsluice.source.table.Masking;
+import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.SourceTable;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +83,11 @@ record StreamPlanner(
           .map(
               table -> {
                 SourceTable earlier = had.get(table.name());
-                String reads = startsOver.or(() -> reads(earlier, table)).orElse(null);
+                String reads =
+                    startsOver
+                        .or(() -> reads(earlier, table))
+                        .or(() -> rekeyed(before, wanted, table))
+                        .orElse(null);
                 if (earlier != null && !before.sink().isEmpty()) {
                   compareWriting(earlier, sinkBefore, table, sink, reads != null);
                 }
@@ -102,6 +111,7 @@ record StreamPlanner(
   }
 
   private StreamPlan judged(SourceTable table, SinkConfig sink, @Nullable String reads) {
+    warnOfMasks(table);
     StreamPlan stream = StreamPlan.of(table, sink, reads);
     StreamPlan.writing(table, sink)
         .problem()
@@ -200,5 +210,54 @@ record StreamPlanner(
               + " changes to or from append, so it waits until you drop its table on the target and"
               + " raise its readGeneration");
     }
+  }
+
+  /** Validation knows nothing of what the source remembers. */
+  private void warnOfMasks(SourceTable table) {
+    MaskMemory memory =
+        Optional.ofNullable(table.selection().restriction()).map(Restriction::masks).orElse(null);
+    if (memory == null) {
+      return;
+    }
+    if (!memory.setFor().equals(table.name())) {
+      warnings.add(memory.setFor() + " is named " + table.name() + " now. Write that in its masks");
+    }
+    table.columns().stream()
+        .filter(
+            column ->
+                !memory.names().getOrDefault(column.number(), column.name()).equals(column.name()))
+        .forEach(
+            column ->
+                warnings.add(
+                    "Column "
+                        + memory.names().get(column.number())
+                        + " of "
+                        + table.name()
+                        + " is named "
+                        + column.name()
+                        + " now. Write that in its mask"));
+    List<String> withheld = table.selection().masking().withheld();
+    if (!withheld.isEmpty()) {
+      warnings.add(
+          "These columns of "
+              + table.name()
+              + " are not sent until they have a mask, which may be none: "
+              + Masking.listed(withheld));
+    }
+    table.findings().stream()
+        .map(Finding::text)
+        .filter(text -> problems.stream().noneMatch(known -> known.contains(text)))
+        .forEach(warnings::add);
+  }
+
+  /** Only the worker knows what a reference stands for. */
+  private static Optional<String> rekeyed(Pipeline before, Pipeline wanted, SourceTable table) {
+    return !Objects.equals(
+                before.source().get(MaskSettings.KEY.name()),
+                wanted.source().get(MaskSettings.KEY.name()))
+            && table.selection().masking().columns().stream()
+                .anyMatch(column -> column.mask().rule().needsKey())
+        ? Optional.of("read again with other masked values, if the new maskKey is another key")
+        : Optional.empty();
   }
 }

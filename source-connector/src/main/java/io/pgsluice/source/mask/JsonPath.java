@@ -82,7 +82,7 @@ record JsonPath(List<Step> steps, Rule rule) {
     } else if (node instanceof ObjectNode object) {
       for (Map.Entry<String, JsonNode> member : object.properties()) {
         JsonNode value = member.getValue();
-        if (name == null || name.equals(member.getKey())) {
+        if (name == null || name.equalsIgnoreCase(member.getKey())) {
           value = replace(value, at + 1, mask);
         }
         member.setValue(step.deep() ? replace(value, at, mask) : value);

@@ -156,8 +156,16 @@ final class Run implements AutoCloseable {
           outbox.metrics().keepOnly(look.tables().stream().map(SourceTable::name).toList());
           if (config.masks().any()) {
             masking.seen(look);
-            bulletin.withhold(look.tables());
           }
+          bulletin.withhold(look.tables());
+          outbox
+              .metrics()
+              .own()
+              .set(
+                  "withheld_columns",
+                  look.tables().stream()
+                      .mapToInt(table -> table.selection().masking().withheld().size())
+                      .sum());
         };
     noted.accept(first);
     long serverMillis = Server.clockMillis(catalog.get());

@@ -177,7 +177,14 @@ final class TableMasks {
   }
 
   private boolean needsRule(CatalogColumn column) {
-    return settings.strict() || column.number() > earlier.width();
+    // A rule that was taken out may only have looked dead, after a rename.
+    return settings.strict()
+        || column.number() > earlier.width()
+        || earlier.names().containsKey(column.number());
+  }
+
+  boolean withholdsAny() {
+    return !unruled.isEmpty();
   }
 
   private boolean masked(CatalogColumn column) {
@@ -248,7 +255,8 @@ final class TableMasks {
       return Optional.of(
           "No column "
               + mask.rule().inputs().get(inputs.indexOf(-1))
-              + " is sent. Correct the name, in its exact letter case.");
+              + " is sent. Correct the name, in its exact letter case, or give that column a"
+              + " rule.");
     }
     return inputs.stream()
             .map(sent::get)

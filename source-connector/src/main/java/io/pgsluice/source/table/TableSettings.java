@@ -130,18 +130,22 @@ final class TableSettings {
   private Optional<TableMasks> masks(
       Restriction exclusions, @Nullable MaskMemory earlier, boolean later) {
     MaskSettings rules = new MaskSettings(settings);
-    return !rules.any() || name.equals(Description.TABLE)
+    boolean hadRules = earlier != null && !earlier.names().isEmpty();
+    return !(rules.any() || hadRules) || name.equals(Description.TABLE)
         ? Optional.empty()
         : Optional.of(
-            new TableMasks(
-                rules,
-                table,
-                table.columns().stream().filter(column -> !exclusions.excludes(column)).toList(),
-                earlier == null
-                    ? new MaskMemory(
-                        name, later ? 0 : table.columnVersions().size(), false, Map.of())
-                    : earlier,
-                findings::add));
+                new TableMasks(
+                    rules,
+                    table,
+                    table.columns().stream()
+                        .filter(column -> !exclusions.excludes(column))
+                        .toList(),
+                    earlier == null
+                        ? new MaskMemory(
+                            name, later ? 0 : table.columnVersions().size(), false, Map.of())
+                        : earlier,
+                    findings::add))
+            .filter(masks -> rules.any() || masks.withholdsAny());
   }
 
   private boolean restricts(TableName setFor) {

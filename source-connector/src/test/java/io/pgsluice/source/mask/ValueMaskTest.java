@@ -78,7 +78,7 @@ class ValueMaskTest {
   void pathsFindEveryPlaceAndLeaveTheRestExact() {
     assertThat(
             masked(
-                "json($.a.b = redact; $..\"x y\" = null; $.c[1] = number(7, 7); $.d[*] = partial(0,"
+                "json($.A.b = redact; $..\"x y\" = null; $.c[1] = number(7, 7); $.d[*] = partial(0,"
                     + " 1))",
                 "{\"a\": [{\"b\": {\"deep\": 1}}, {\"b\": null}], \"c\": [1.10, 2], \"d\": \"one\","
                     + " \"e\": {\"f\": [{\"x y\": 1}]}}"))
