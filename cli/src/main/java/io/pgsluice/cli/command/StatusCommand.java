@@ -52,9 +52,17 @@ final class StatusCommand implements Action {
 
   private Exit show(Terminal terminal, List<Deployment> deployments, Access access) {
     List<Status> statuses = new ArrayList<>();
+    Exit exit = Exit.DONE;
     for (Deployment deployment : deployments) {
       try (Databases databases = new Databases(deployment.pipeline(), deployment, access)) {
         statuses.add(Status.of(deployment, databases));
+      } catch (Refusal e) {
+        // One that has just been deleted must not hide the others.
+        if (deployments.size() == 1) {
+          throw e;
+        }
+        terminal.tell(e.reason());
+        exit = Exit.UNANSWERED;
       }
     }
     output.show(
@@ -69,6 +77,6 @@ final class StatusCommand implements Action {
           }
           statuses.forEach(status -> status.print(terminal));
         });
-    return statuses.stream().map(Status::exit).reduce(Exit.DONE, Exit::or);
+    return statuses.stream().map(Status::exit).reduce(exit, Exit::or);
   }
 }
