@@ -22,12 +22,14 @@ public final class Databases implements AutoCloseable {
   private final Pipeline pipeline;
   private final Deployment deployment;
   private final Access access;
+  private final String prefix;
   private final Map<Side, Session> sessions = new ConcurrentHashMap<>();
 
   public Databases(Pipeline pipeline, Deployment deployment, Access access) {
     this.pipeline = pipeline;
     this.deployment = deployment;
     this.access = access;
+    this.prefix = pipeline.sourceConfig().prefix();
   }
 
   /** With the key itself, where the pipeline has a reference to it. */
@@ -108,7 +110,7 @@ public final class Databases implements AutoCloseable {
   }
 
   public Copy copy() {
-    return new Copy(target(), pipeline.connector(Side.SINK), pipeline.sourceConfig().prefix());
+    return new Copy(target(), pipeline.connector(Side.SINK), prefix);
   }
 
   /** A position past every transaction that has committed, and that the log is sure to reach. */

@@ -25,12 +25,15 @@ public record Deployment(ConnectClient connect, String name) {
 
   /** The names of the cluster's pipelines. */
   public static List<String> all(ConnectClient connect) {
+    return pipelines(connect).map(Pipeline::name).toList();
+  }
+
+  private static Stream<Pipeline> pipelines(ConnectClient connect) {
     String suffix = Side.SOURCE.connectorOf("");
     return connect.connectors().stream()
         .filter(connector -> connector.endsWith(suffix))
         .map(connector -> connector.substring(0, connector.length() - suffix.length()))
-        .filter(name -> new Deployment(connect, name).find().isPresent())
-        .toList();
+        .flatMap(name -> new Deployment(connect, name).find().stream());
   }
 
   public Optional<Map<String, String>> config(Side side) {
@@ -85,9 +88,7 @@ public record Deployment(ConnectClient connect, String name) {
 
   /** The cluster's other pipelines. */
   public Stream<Pipeline> others() {
-    return all(connect).stream()
-        .filter(other -> !other.equals(name))
-        .flatMap(other -> new Deployment(connect, other).find().stream());
+    return pipelines(connect).filter(other -> !other.name().equals(name));
   }
 
   /** Returns once the connectors are in that state, or have failed on the way to running. */

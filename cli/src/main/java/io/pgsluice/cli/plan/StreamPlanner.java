@@ -43,12 +43,12 @@ record StreamPlanner(
 
   List<StreamPlan> streams(Pipeline before, Pipeline wanted) {
     try (Databases databases = new Databases(wanted, deployment, access)) {
+      List<SourceTable> tables = databases.streams();
       Map<TableName, SourceTable> had =
           before.source().isEmpty()
               ? Map.of()
-              : databases.streams(before).stream()
-                  .collect(Collectors.toMap(SourceTable::name, table -> table));
-      List<SourceTable> tables = databases.streams();
+              : (before.source().equals(wanted.source()) ? tables : databases.streams(before))
+                  .stream().collect(Collectors.toMap(SourceTable::name, table -> table));
       if (tables.isEmpty()) {
         warnings.add("No table matches its streams yet");
       }

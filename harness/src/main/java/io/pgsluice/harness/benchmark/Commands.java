@@ -68,7 +68,7 @@ final class Commands {
             String times = timed(QUIET_RUNS, () -> cli.spawn(0, "verify"));
             print(
                 "verify under %.0f updates/s, with no alarm in %d runs: %s",
-                11 * writes.transactions() / seconds(started), QUIET_RUNS, times);
+                11 * writes.transactions() / Timing.secondsSince(started), QUIET_RUNS, times);
             replication
                 .target()
                 .execute(
@@ -136,7 +136,10 @@ final class Commands {
         bank.awaitEqual();
         print(
             "cutover%s under %,d pgbench transactions in %.0f s: writes stopped for %.1f s",
-            options, Long.parseLong(bank.source().text(count)) - before, seconds(started), stopped);
+            options,
+            Long.parseLong(bank.source().text(count)) - before,
+            Timing.secondsSince(started),
+            stopped);
         if (!options.isEmpty()) {
           Verdict.require(
               cli.exactly("delete", bank.name() + "-back", "--yes").code() == 0,
@@ -172,16 +175,12 @@ final class Commands {
                 run -> {
                   Instant started = Instant.now();
                   command.run();
-                  return seconds(started);
+                  return Timing.secondsSince(started);
                 })
             .sorted()
             .toArray();
     return String.format("%.2f s", seconds[runs / 2])
         + (runs == 1 ? "" : String.format(", at most %.2f s", seconds[runs - 1]));
-  }
-
-  private static double seconds(Instant since) {
-    return Duration.between(since, Instant.now()).toNanos() / 1e9;
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.

@@ -3,7 +3,6 @@ package io.pgsluice.harness.benchmark;
 import io.pgsluice.harness.stack.Cli;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.harness.trial.Verdict;
-import java.time.Duration;
 import java.time.Instant;
 
 /**
@@ -76,6 +75,6 @@ mask.items.buyer=hash
     begin.run();
     replication.eventually(
         () -> Verdict.require(replication.target().test(doneSql), "The target is not there yet"));
-    return Duration.between(started, Instant.now()).toMillis() / 1000.0;
+    return Timing.secondsSince(started);
   }
 }

@@ -33,7 +33,7 @@ final class Schemas {
                   track.binaries().toString(),
                   replication.sourceServer().dsn(replication.name()),
                   replication.targetServer().dsn(replication.name())));
-          print(String.format("pg_dump | psql: %.1f s", seconds(started)));
+          print(String.format("pg_dump | psql: %.1f s", Timing.secondsSince(started)));
         });
     track.on(
         mirror,
@@ -58,7 +58,7 @@ final class Schemas {
           print(
               String.format(
                   "%s: %.1f s for %,d tables",
-                  mirror.name(), seconds(started), TableChanges.TABLES));
+                  mirror.name(), Timing.secondsSince(started), TableChanges.TABLES));
           new Dumps(track.binaries(), replication).awaitSame(replication.name());
           mirror.hold(replication);
           print(
@@ -78,16 +78,12 @@ final class Schemas {
               replication
                   .source()
                   .execute("create table " + schema + ".t" + n + " (" + TableChanges.COLUMNS + ")");
-              return seconds(started) * 1000;
+              return Timing.secondsSince(started) * 1000;
             })
         .sorted()
         .skip(CREATED / 2)
         .findFirst()
         .orElseThrow();
-  }
-
-  private static double seconds(Instant since) {
-    return Duration.between(since, Instant.now()).toNanos() / 1e9;
   }
 
   private static void print(String figures) {

@@ -1,5 +1,8 @@
 package io.pgsluice.harness.benchmark;
 
+import java.time.Duration;
+import java.time.Instant;
+
 /**
  * One contender's time for one piece of work.
  *
@@ -39,5 +42,9 @@ record Timing(
         cpu.target(),
         heapMib,
         kafkaBytes / rows);
+  }
+
+  static double secondsSince(Instant start) {
+    return Duration.between(start, Instant.now()).toNanos() / 1e9;
   }
 }
