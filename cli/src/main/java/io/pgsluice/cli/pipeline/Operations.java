@@ -6,9 +6,11 @@ import io.pgsluice.model.TableName;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
 import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.order.ResumePoint;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 
 /** What is asked of a running pipeline. Each has a form in the pipeline's file too. */
 public record Operations(Deployment deployment, Databases databases) {
@@ -70,20 +72,31 @@ public record Operations(Deployment deployment, Databases databases) {
     SourceConfig config = databases.pipeline().sourceConfig();
     String source = Side.SOURCE.connectorOf(deployment.name());
     deployment.move(State.STOPPED, Side.SOURCE);
-    if (config.masks().any()) {
-      // What it remembers of its tables keeps values from being sent in the clear.
-      deployment
-          .resumePoint()
-          .ifPresent(
-              point ->
-                  deployment
-                      .connect()
-                      .alterOffset(
-                          source,
-                          Outbox.sourcePartition(config.prefix()),
-                          point.startingOver().toOffset()));
+    // What it remembers keeps values from being sent in the clear, also once its last mask is gone.
+    Optional<ResumePoint> stored = readableOffset();
+    if (config.masks().any() || stored.filter(ResumePoint::remembersMasks).isPresent()) {
+      stored.ifPresent(
+          point ->
+              deployment
+                  .connect()
+                  .alterOffset(
+                      source,
+                      Outbox.sourcePartition(config.prefix()),
+                      point.startingOver().toOffset()));
     } else {
       deployment.connect().resetOffsets(source);
+    }
+  }
+
+  /** A reset is also the remedy for an offset that is damaged. */
+  private Optional<ResumePoint> readableOffset() {
+    try {
+      return deployment.resumePoint();
+    } catch (SluiceException damaged) {
+      if (databases.pipeline().sourceConfig().masks().any()) {
+        throw damaged;
+      }
+      return Optional.empty();
     }
   }
 }

@@ -147,6 +147,10 @@ public record ResumePoint(
     return tables.stream().flatMap(table -> Stream.ofNullable(table.restriction())).toList();
   }
 
+  public boolean remembersMasks() {
+    return restrictions().stream().anyMatch(restriction -> restriction.masks() != null);
+  }
+
   public boolean followsLog() {
     return !history.equals(WITHOUT_LOG.history);
   }

@@ -140,7 +140,7 @@ final class Run implements AutoCloseable {
     Completer completer = new Completer(fetcher, config);
     Runnable checkHold = () -> bulletin.post(feed.check().orElse(""));
     Look first = watcher.first();
-    if (start.restrictions().stream().allMatch(restriction -> restriction.masks() == null)) {
+    if (!start.remembersMasks()) {
       // Nothing is remembered, and what a rule is meant for may have another name by now.
       MaskCoverage.unmatched(config, first.tables()).stream()
           .findFirst()
