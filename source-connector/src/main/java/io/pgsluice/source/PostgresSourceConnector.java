@@ -65,14 +65,14 @@ public final class PostgresSourceConnector extends SourceConnector {
       Map<String, String> typed, Map<Map<String, ?>, Map<String, ?>> offsets) {
     SourceConfig config = new SourceConfig(typed, new Problems());
     Map<String, String> own = Outbox.sourcePartition(config.prefix());
-    if (config.masks().any()
+    if ((config.masks().any() || offsets.keySet().stream().anyMatch(Bulletin::marksMasks))
         && !config.masks().strict()
         && offsets.containsKey(own)
         && offsets.get(own) == null) {
       throw new ConnectException(
-          "A reset would forget which tables and columns were renamed, or came after the masks, and"
-              + " send them in the clear. Use pgsluice reset, which keeps that, or set mask.strict"
-              + " first");
+          "A reset would forget which tables and columns were renamed, had a mask or came after the"
+              + " masks, and send them in the clear. Use pgsluice reset, which keeps that, or set"
+              + " mask.strict first");
     }
     offsets.forEach(
         (partition, offset) -> {

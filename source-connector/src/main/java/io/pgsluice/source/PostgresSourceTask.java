@@ -51,7 +51,8 @@ public final class PostgresSourceTask extends SourceTask {
   public @Nullable List<SourceRecord> poll() {
     requireNonNull(outbox).awaitRecords();
     List<SourceRecord> records = outbox.poll();
-    requireNonNull(bulletin).due().ifPresent(records::add);
+    // First, so that no resume point is stored ahead of the mark that guards it.
+    records.addAll(0, requireNonNull(bulletin).due());
     return records.isEmpty() ? null : records;
   }
 

@@ -1,5 +1,7 @@
 package io.pgsluice.source.emit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgsluice.control.SourceReport;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.table.Masking;
@@ -10,6 +12,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,9 @@ public final class Bulletin {
 
   private static final String PARTITION = "report";
 
+  /** Connect shows a connector only the partitions of a reset, so this fact has one of its own. */
+  private static final String MASKED = "masked";
+
   private static final Logger LOG = LoggerFactory.getLogger(Bulletin.class);
 
   private final String prefix;
@@ -34,6 +40,8 @@ public final class Bulletin {
   private @Nullable String sent;
   private long sentMillis;
   private String unmasked = "";
+  private @Nullable Boolean masked;
+  private @Nullable Boolean marked;
 
   public Bulletin(SourceConfig config, InstantSource clock) {
     this.prefix = config.prefix();
@@ -42,7 +50,12 @@ public final class Bulletin {
   }
 
   public static boolean owns(Map<String, ?> sourcePartition) {
-    return sourcePartition.containsKey(PARTITION);
+    return sourcePartition.containsKey(PARTITION) || marksMasks(sourcePartition);
+  }
+
+  /** Connect has such a partition while the resume point remembers masks. */
+  public static boolean marksMasks(Map<String, ?> sourcePartition) {
+    return sourcePartition.containsKey(MASKED);
   }
 
   /** An empty message says that all is well. */
@@ -52,6 +65,10 @@ public final class Bulletin {
 
   /** For the next post. Tables that lack masks wait, and say so themselves. */
   public synchronized void withhold(List<SourceTable> tables) {
+    masked =
+        tables.stream()
+            .flatMap(table -> Stream.ofNullable(table.selection().restriction()))
+            .anyMatch(restriction -> restriction.masks() != null);
     List<String> columns =
         tables.stream()
             .filter(table -> table.problem() == null)
@@ -72,7 +89,21 @@ public final class Bulletin {
     unmasked = text;
   }
 
-  public synchronized Optional<SourceRecord> due() {
+  public synchronized List<SourceRecord> due() {
+    return Stream.concat(mark().stream(), report().stream()).toList();
+  }
+
+  /** Only a record can carry an offset, so this repeats the last report. */
+  private Optional<SourceRecord> mark() {
+    if (masked == null || masked.equals(marked)) {
+      return Optional.empty();
+    }
+    marked = masked;
+    return Optional.of(
+        record(requireNonNullElse(sent, ""), MASKED, masked ? Map.of(MASKED, true) : null));
+  }
+
+  private Optional<SourceRecord> report() {
     if (message == null) {
       return Optional.empty();
     }
@@ -82,14 +113,18 @@ public final class Bulletin {
     }
     sent = message;
     sentMillis = clock.millis();
-    SchemaAndValue value = conversion.of(ControlRecords.of(new SourceReport(prefix, message)));
     return Optional.of(
-        new SourceRecord(
-            Map.of(PARTITION, prefix),
-            message.isEmpty() ? null : Map.of("message", message),
-            ControlRecords.topic(prefix),
-            0,
-            value.schema(),
-            value.value()));
+        record(message, PARTITION, message.isEmpty() ? null : Map.of("message", message)));
+  }
+
+  private SourceRecord record(String text, String partition, @Nullable Map<String, ?> offset) {
+    SchemaAndValue value = conversion.of(ControlRecords.of(new SourceReport(prefix, text)));
+    return new SourceRecord(
+        Map.of(partition, prefix),
+        offset,
+        ControlRecords.topic(prefix),
+        0,
+        value.schema(),
+        value.value());
   }
 }
