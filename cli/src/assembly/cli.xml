@@ -11,6 +11,10 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>src/assembly/LICENSE-zstd-jni</source>
+      <outputDirectory></outputDirectory>
+    </file>
   </files>
   <fileSets>
     <fileSet>
