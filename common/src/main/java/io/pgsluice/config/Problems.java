@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.pgsluice.failure.SluiceException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +24,7 @@ public final class Problems {
 
   private final Map<String, List<String>> bySetting = new LinkedHashMap<>();
   private final Map<String, String> remarks = new LinkedHashMap<>();
+  private final Set<String> unknown = new HashSet<>();
 
   public void add(Setting<?> setting, String problem) {
     add(setting.name(), problem);
@@ -30,6 +32,16 @@ public final class Problems {
 
   public void add(String setting, String problem) {
     bySetting.computeIfAbsent(setting, name -> new ArrayList<>()).add(problem);
+  }
+
+  /** The name is wrong, whatever the value. */
+  void addUnknown(String name, String problem) {
+    unknown.add(name);
+    add(name, problem);
+  }
+
+  public boolean isUnknown(String name) {
+    return unknown.contains(name);
   }
 
   /** Something that the user should know, and that must not keep the connector from starting. */

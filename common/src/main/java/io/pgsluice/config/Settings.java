@@ -1,6 +1,7 @@
 package io.pgsluice.config;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.pgsluice.failure.SluiceException;
@@ -106,7 +107,7 @@ public final class Settings {
       } else if (key.startsWith(TABLE_PREFIX) && key.indexOf('.', TABLE_PREFIX.length()) > 0) {
         readOverride(known, key, problems);
       } else if (!names.contains(key) && !CONNECT_SETTING.matcher(key).matches()) {
-        problems.add(
+        problems.addUnknown(
             key,
             known.stream().anyMatch(setting -> setting.name().equals(key))
                 ? "It applies to one table. Write table.<schema>.<table>." + key
@@ -214,9 +215,9 @@ public final class Settings {
 
   public Dsn dsn() {
     // As typed: spaces at either end can be part of a password.
-    String password = typed.get(PASSWORD.name());
-    Dsn dsn = get(DSN).withTimeout(get(NETWORK_TIMEOUT));
-    return password == null || password.isEmpty() ? dsn : dsn.withPassword(password);
+    return get(DSN)
+        .withTimeout(get(NETWORK_TIMEOUT))
+        .withPassword(requireNonNullElse(typed.get(PASSWORD.name()), ""));
   }
 
   /** Runs validation's checks on a session, or reports why they could not run. */
@@ -288,7 +289,7 @@ public final class Settings {
         return;
       }
     }
-    problems.add(
+    problems.addUnknown(
         key,
         "There is no such setting. Write table.<schema>.<table>. and one of "
             + allowed.stream().map(Setting::name).collect(joining(", ")));

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A failure whose message names the cause and the remedy, and never holds a row value. */
 public final class SluiceException extends RuntimeException {
+  /** A remedy that the command line knows by these words, since Connect passes on only text. */
+  public static final String RESET_SOURCE = "reset the source's offsets";
+
   private static final long serialVersionUID = 1L;
 
   /** What is done about a failure. */

@@ -83,7 +83,8 @@ public record TableDefinition(
             "A row of "
                 + table
                 + " came without its key. Check the replica identity of the table and its"
-                + " partitions, then reset the source's offsets");
+                + " partitions, then "
+                + SluiceException.RESET_SOURCE);
       }
     }
     return new Key(List.of(cells));

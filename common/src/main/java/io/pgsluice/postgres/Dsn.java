@@ -78,8 +78,9 @@ public final class Dsn {
         text.matches("(?s)[\\w+]+://.*") ? urlKeywords(text, false) : keywords(text));
   }
 
+  /** An empty one leaves the DSN's own. */
   public Dsn withPassword(String password) {
-    return with("password", password);
+    return password.isEmpty() ? this : with("password", password);
   }
 
   /** For a session whose queries return none of the columns that its own DDL alters. */

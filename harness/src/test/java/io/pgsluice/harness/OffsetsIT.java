@@ -45,7 +45,7 @@ class OffsetsIT {
 
       TestStack.connect().resume(replication.sourceName());
       assertThat(TestStack.awaitFailure(replication.sourceName()))
-          .contains("past the stored offset", "reset its offsets");
+          .contains("past the stored offset", "reset the source's offsets");
       TestStack.stop(replication.sourceName());
       assertThatThrownBy(
               () ->

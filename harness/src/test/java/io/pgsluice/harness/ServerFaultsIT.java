@@ -87,7 +87,7 @@ class ServerFaultsIT {
 
       servers.source().restore();
       assertThat(TestStack.awaitFailure(replication.sourceName()))
-          .contains("restored or promoted from an older state", "reset its offsets");
+          .contains("restored or promoted from an older state", "reset the source's offsets");
       TestStack.reset(replication.sourceName());
       replication.awaitEqual();
       TestStack.awaitStored(replication);
@@ -124,7 +124,7 @@ class ServerFaultsIT {
 
       TestStack.connect().resume(replication.sourceName());
       assertThat(TestStack.awaitFailure(replication.sourceName()))
-          .contains("invalidated slot", "reset its offsets");
+          .contains("invalidated slot", "reset the source's offsets");
       TestStack.reset(replication.sourceName());
       replication.awaitEqual();
     }

@@ -251,7 +251,7 @@ class SourceIT {
           .execute("delete from items where id = 1; insert into items values (3, 'c')");
       TestStack.connect().resume(replication.sourceName());
       assertThat(TestStack.awaitFailure(replication.sourceName()))
-          .contains("is gone", "reset its offsets");
+          .contains("is gone", "reset the source's offsets");
 
       TestStack.reset(replication.sourceName());
       replication.awaitEqual();

@@ -46,13 +46,7 @@ final class HoldsCommand implements Action {
         });
   }
 
-  @CommandLine.Command(
-      name = "release",
-      description = "Makes a held change, and patches its values in.",
-      footer = "  pgsluice holds release shop --id 4be1c07a92d3 --new-version")
-  static final class Release implements Action {
-    @Mixin private PipelineOptions pipeline = new PipelineOptions();
-
+  static final class Chosen {
     @Option(
         names = "--id",
         required = true,
@@ -60,6 +54,16 @@ final class HoldsCommand implements Action {
         paramLabel = "ID",
         description = "The hold. Can be repeated.")
     private List<String> ids = new ArrayList<>();
+  }
+
+  @CommandLine.Command(
+      name = "release",
+      description = "Makes a held change, and patches its values in.",
+      footer = "  pgsluice holds release shop --id 4be1c07a92d3 --new-version")
+  static final class Release implements Action {
+    @Mixin private PipelineOptions pipeline = new PipelineOptions();
+
+    @Mixin private Chosen chosen = new Chosen();
 
     @Option(
         names = "--new-version",
@@ -79,7 +83,8 @@ final class HoldsCommand implements Action {
                   terminal,
                   progress.deployment().name(),
                   new Holds(progress)
-                      .end(ids, newVersion ? Hold.Way.RELEASE_AS_NEW : Hold.Way.RELEASE).stream()
+                          .end(chosen.ids, newVersion ? Hold.Way.RELEASE_AS_NEW : Hold.Way.RELEASE)
+                          .stream()
                           .map(id -> "Released " + id)
                           .toList()));
     }
@@ -92,13 +97,7 @@ final class HoldsCommand implements Action {
   static final class Discard implements Action {
     @Mixin private PipelineOptions pipeline = new PipelineOptions();
 
-    @Option(
-        names = "--id",
-        required = true,
-        split = ",",
-        paramLabel = "ID",
-        description = "The hold. Can be repeated.")
-    private List<String> ids = new ArrayList<>();
+    @Mixin private Chosen chosen = new Chosen();
 
     @Option(
         names = {"-y", "--yes"},
@@ -116,13 +115,15 @@ final class HoldsCommand implements Action {
           progress -> {
             if (!yes) {
               terminal.confirm(
-                  "Drop the values of " + Words.count(ids.size(), "hold") + "?", "--yes");
+                  "Drop the values of " + Words.count(chosen.ids.size(), "hold") + "?", "--yes");
             }
             return output.done(
                 terminal,
                 progress.deployment().name(),
                 new Holds(progress)
-                    .end(ids, Hold.Way.DISCARD).stream().map(id -> "Discarded " + id).toList());
+                    .end(chosen.ids, Hold.Way.DISCARD).stream()
+                        .map(id -> "Discarded " + id)
+                        .toList());
           });
     }
   }

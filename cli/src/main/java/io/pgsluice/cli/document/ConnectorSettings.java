@@ -112,16 +112,14 @@ final class ConnectorSettings {
               Origin origin = origins.get(key);
               String value = config.getOrDefault(key, "");
               boolean reportedMissing = key.equals(Settings.DSN.name()) && value.isEmpty();
-              texts.stream()
-                  .filter(
-                      text ->
-                          !reportedMissing
-                              && (!Secrets.refers(value) || text.contains("no such setting")))
-                  .forEach(
-                      text ->
-                          mistakes.add(
-                              origin == null ? fallback : origin.place(),
-                              (origin == null ? key : origin.label()) + ": " + text));
+              if (reportedMissing || (Secrets.refers(value) && !problems.isUnknown(key))) {
+                return;
+              }
+              texts.forEach(
+                  text ->
+                      mistakes.add(
+                          origin == null ? fallback : origin.place(),
+                          (origin == null ? key : origin.label()) + ": " + text));
             });
     origins.forEach(
         (key, origin) -> {

@@ -63,9 +63,8 @@ public record Access(Secrets secrets, Map<Side, String> given) {
 
   public Dsn dsn(Pipeline pipeline, Side side) {
     Map<String, String> config = resolved(pipeline, side);
-    Dsn dsn = parse(config.getOrDefault(Settings.DSN.name(), ""), side);
-    String password = config.getOrDefault(Settings.PASSWORD.name(), "");
-    return password.isEmpty() ? dsn : dsn.withPassword(password);
+    return parse(config.getOrDefault(Settings.DSN.name(), ""), side)
+        .withPassword(config.getOrDefault(Settings.PASSWORD.name(), ""));
   }
 
   /** For the pipeline that goes the other way. */

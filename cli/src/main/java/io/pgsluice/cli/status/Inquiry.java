@@ -186,7 +186,7 @@ final class Inquiry {
   private String wayOn(ConnectorStatus connector, String cause) {
     boolean startsOver =
         connector.name().equals(Side.SOURCE.connectorOf(deployment.name()))
-            && cause.matches("(?is).*reset\\b.*offsets.*");
+            && cause.contains(SluiceException.RESET_SOURCE);
     return (startsOver ? "This does that: pgsluice reset " : "Mend that, and run: pgsluice resume ")
         + deployment.name();
   }

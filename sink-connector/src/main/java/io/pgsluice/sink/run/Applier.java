@@ -50,7 +50,7 @@ public final class Applier {
     this.config = config;
     this.prefix = prefix;
     this.deadLetters = deadLetters;
-    this.metrics = new SinkMetrics(config.name(), prefix);
+    this.metrics = new SinkMetrics(config.name(), prefix, InstantSource.system(), System::nanoTime);
     this.epochs =
         prefix.equals(ForeignEpochs.PREFIX)
             ? new ForeignEpochs(config)

@@ -11,7 +11,9 @@ import io.pgsluice.sink.epoch.Epoch;
 import io.pgsluice.sink.epoch.ForeignEpochs;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -25,9 +27,12 @@ final class SinkMetrics implements AutoCloseable {
   private final String sink;
   private final String prefix;
   private final Metrics metrics;
-  private long surveyedNanos = System.nanoTime() - SURVEY_NANOS;
+  private final LongSupplier nanos;
+  private long surveyedNanos;
 
-  SinkMetrics(String sink, String prefix) {
+  SinkMetrics(String sink, String prefix, InstantSource clock, LongSupplier nanos) {
+    this.nanos = nanos;
+    this.surveyedNanos = nanos.getAsLong() - SURVEY_NANOS;
     this.sink = sink;
     this.prefix = prefix;
     this.metrics = new Metrics("sink", sink, prefix);
@@ -35,13 +40,13 @@ final class SinkMetrics implements AutoCloseable {
         .forEach(counter -> metrics.own().add(counter, 0));
     // Other sources' topics have no barriers to tell the time.
     if (!prefix.equals(ForeignEpochs.PREFIX)) {
-      metrics.own().age("lag_seconds", System.currentTimeMillis());
+      metrics.own().age("lag_seconds", clock.millis());
     }
   }
 
   /** {@code commit} returns once the epoch has committed. */
   Epoch observe(Supplier<Epoch> commit) {
-    long started = System.nanoTime();
+    long started = nanos.getAsLong();
     Epoch epoch =
         Traces.span(
             "epoch",
@@ -50,7 +55,7 @@ final class SinkMetrics implements AutoCloseable {
             done -> done.applied().mapToLong(Barrier::records).sum(),
             commit);
     metrics.own().add("epochs_total", 1);
-    metrics.own().add("epoch_seconds_total", (System.nanoTime() - started) / 1e9);
+    metrics.own().add("epoch_seconds_total", (nanos.getAsLong() - started) / 1e9);
     epoch
         .applied()
         .flatMap(barrier -> barrier.spans().stream())
@@ -66,10 +71,10 @@ final class SinkMetrics implements AutoCloseable {
   }
 
   void surveyIfDue(Session session) {
-    if (System.nanoTime() - surveyedNanos < SURVEY_NANOS) {
+    if (nanos.getAsLong() - surveyedNanos < SURVEY_NANOS) {
       return;
     }
-    surveyedNanos = System.nanoTime();
+    surveyedNanos = nanos.getAsLong();
     metrics.keepOnly(
         session.query(
             """

@@ -32,7 +32,7 @@ public final class Mirror {
   private final SinkConfig config;
   private final String prefix;
   private final Supplier<SessionHolder> helpers;
-  private final Backoff backoff = new Backoff();
+  private final Backoff backoff = new Backoff(System::nanoTime);
   private final WaitLog log = new WaitLog();
   private final Set<String> built = new HashSet<>();
   private Inventory inventory = new Inventory();

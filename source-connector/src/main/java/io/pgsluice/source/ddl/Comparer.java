@@ -19,8 +19,8 @@ public final class Comparer {
 
   private final SourceConfig config;
   private final SessionHolder source;
-  private final Pace checks = Pace.steady();
-  private final Pace comparisons = Pace.saving();
+  private final Pace checks = Pace.steady(System::nanoTime);
+  private final Pace comparisons = Pace.saving(System::nanoTime);
   private String version = "";
   private @Nullable Snapshot quietUnder;
   private boolean triggersWorked = true;

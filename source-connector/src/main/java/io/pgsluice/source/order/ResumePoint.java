@@ -75,8 +75,8 @@ public record ResumePoint(
         && offset.get("tables") instanceof String tables
         && offset.get("shapes") instanceof String shapes)) {
       throw SluiceException.fatal(
-          "The offset was not written by this version of pgsluice. Upgrade the plugin, or reset the"
-              + " connector's offsets");
+          "The offset was not written by this version of pgsluice. Upgrade the plugin, or "
+              + SluiceException.RESET_SOURCE);
     }
     List<TableProgress> progress = List.of(Json.readStrictly(tables, TableProgress[].class));
     if (progress.stream().map(TableProgress::table).distinct().count() < progress.size()) {

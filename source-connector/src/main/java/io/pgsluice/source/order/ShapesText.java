@@ -55,8 +55,8 @@ final class ShapesText {
       return List.of(Json.readStrictly(new String(in.readAllBytes(), UTF_8), Shape[].class));
     } catch (IOException | IllegalArgumentException e) {
       throw SluiceException.fatal(
-          "The offset's shapes are damaged. Put them back as they were, or reset the connector's"
-              + " offsets");
+          "The offset's shapes are damaged. Put them back as they were, or "
+              + SluiceException.RESET_SOURCE);
     }
   }
 }

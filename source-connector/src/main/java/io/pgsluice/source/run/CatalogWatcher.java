@@ -48,8 +48,8 @@ final class CatalogWatcher {
   private Set<Long> leaves;
   private String version = "";
   private @Nullable Snapshot quietUnder;
-  private final Pace checks = Pace.steady();
-  private final Pace looks = Pace.saving();
+  private final Pace checks = Pace.steady(System::nanoTime);
+  private final Pace looks = Pace.saving(System::nanoTime);
 
   CatalogWatcher(SessionHolder catalog, Publisher publisher, Feed feed, List<Shape> stored) {
     this.feed = feed;

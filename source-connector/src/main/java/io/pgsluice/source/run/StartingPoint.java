@@ -123,8 +123,9 @@ record StartingPoint(SourceConfig config, Session session, Session replication) 
   private static SluiceException gap(String cause) {
     return SluiceException.fatal(
         cause
-            + ". Changes may be missing. Run pgsluice reset, or stop the connector, reset its"
-            + " offsets (DELETE /connectors/<name>/offsets) and resume it: every table is then read"
+            + ". Changes may be missing. Run pgsluice reset, or stop the connector, "
+            + SluiceException.RESET_SOURCE
+            + " (DELETE /connectors/<name>/offsets) and resume it: every table is then read"
             + " again");
   }
 }
