@@ -31,4 +31,14 @@ public final class Manual {
         .map(found -> found.group(1))
         .toList();
   }
+
+  /** What stands between single backticks. */
+  public static List<String> spans() {
+    Pattern span = Pattern.compile("(?s)```.*?```|`([^`]+)`");
+    return pages().stream()
+        .flatMap(page -> span.matcher(Disk.read(page)).results())
+        .flatMap(found -> Stream.ofNullable(found.group(1)))
+        .distinct()
+        .toList();
+  }
 }

@@ -47,8 +47,7 @@ final class Jvms {
   /** Starts the class on {@code <name>.properties}. */
   void spawn(String name, String mainClass, int heapMib, List<String> options) {
     try {
-      running.put(
-          name,
+      ProcessBuilder builder =
           new ProcessBuilder(
                   java(
                       Stream.concat(
@@ -61,8 +60,13 @@ final class Jvms {
                           .toArray(String[]::new)))
               .directory(folder.toFile())
               .redirectErrorStream(true)
-              .redirectOutput(ProcessBuilder.Redirect.appendTo(log(name).toFile()))
-              .start());
+              .redirectOutput(ProcessBuilder.Redirect.appendTo(log(name).toFile()));
+      // The references that the command line writes by default.
+      builder
+          .environment()
+          .putAll(
+              Map.of("SOURCE_PASSWORD", Postgres.PASSWORD, "TARGET_PASSWORD", Postgres.PASSWORD));
+      running.put(name, builder.start());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
