@@ -170,10 +170,14 @@ class ManualIT {
 
   @Test
   void mirrorIsCutOverWithAWayBack(@TempDir Path folder) {
-    try (Replication shop = TestStack.mirror(SHOP)) {
+    try (Replication shop =
+        TestStack.replication(
+            TestStack.STACK.source(), TestStack.STACK.newServer("logical").address(), SHOP)) {
+      shop.useExample("mirror");
+      shop.setSource("roles=" + shop.name() + "_*");
       shop.start();
-      shop.awaitEqual();
-      TestStack.awaitMirrored(shop);
+      shop.eventually(
+          () -> assertThat(new Cli(shop).exactly("status", shop.name()).code()).isZero());
       // The server has other tests' roles, which this mirror does not carry.
       ReaderShell shell =
           ReaderShell.of(shop, folder)
