@@ -20,6 +20,19 @@ public final class Catalog {
     }
   }
 
+  /**
+   * Follows {@code pg_attribute}, and gives {@code base} the OID and modifier under any domains.
+   */
+  public static final String BASE_TYPE =
+      """
+      cross join lateral (
+        with recursive chain as (
+          select oid, atttypmod as modifier, typbasetype, typtypmod from pg_type where oid = atttypid
+          union all
+          select t.oid, chain.typtypmod, t.typbasetype, t.typtypmod from chain, lateral (select * from pg_type where oid = chain.typbasetype limit 1) t)
+        select * from chain where typbasetype = 0) base
+      """;
+
   private static final String LIST =
       """
       select c.oid::int8, nspname, relname, relkind in ('r', 'p') and not relispartition, relpersistence = 'p'
@@ -99,16 +112,13 @@ public final class Catalog {
               from part) end))
           from pg_attribute a
           left join pg_attrdef d on atthasdef and adrelid = attrelid and adnum = attnum
-          cross join lateral (
-            with recursive chain as (
-              select oid, atttypmod as modifier, typbasetype, typtypmod from pg_type where oid = atttypid
-              union all
-              select t.oid, chain.typtypmod, t.typbasetype, t.typtypmod from chain, lateral (select * from pg_type where oid = chain.typbasetype limit 1) t)
-            select * from chain where typbasetype = 0) base
-          where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum))
-      from member left join leaves using (root), lateral (select * from pg_class where oid = member.oid limit 1) c
-      where member.oid = member.root order by member.oid\
-      """;
+      """
+          + BASE_TYPE
+          + """
+              where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum))
+          from member left join leaves using (root), lateral (select * from pg_class where oid = member.oid limit 1) c
+          where member.oid = member.root order by member.oid\
+          """;
 
   /** Temporary tables come and go, and mean nothing to us. */
   private static final String VERSION =

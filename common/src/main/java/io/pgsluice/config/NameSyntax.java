@@ -24,10 +24,15 @@ final class NameSyntax {
     return !part.startsWith("\"") && part.contains("*");
   }
 
+  static String unquoted(String part) {
+    return part.startsWith("\"")
+        ? part.substring(1, part.length() - 1).replace("\"\"", "\"")
+        : part;
+  }
+
   static Pattern compile(String part) {
     if (part.startsWith("\"")) {
-      return Pattern.compile(
-          part.substring(1, part.length() - 1).replace("\"\"", "\""), Pattern.LITERAL);
+      return Pattern.compile(unquoted(part), Pattern.LITERAL);
     }
     if (!wildcard(part)) {
       return Pattern.compile(

@@ -119,8 +119,7 @@ public final class Settings {
                             .toList()));
       }
     }
-    // A table's own name wins over a wildcard.
-    overrides.sort(Comparator.comparing(override -> override.tables().wildcard()));
+    overrides.sort(Comparator.comparing(ForTables::tables, TablePattern.NARROWEST_FIRST));
   }
 
   public static ConfigDef definition(List<Setting<?>> known) {

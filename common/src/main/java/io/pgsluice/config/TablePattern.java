@@ -2,7 +2,9 @@ package io.pgsluice.config;
 
 import io.pgsluice.catalog.Description;
 import io.pgsluice.model.TableName;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,6 +14,14 @@ import java.util.regex.Pattern;
  * ignores letter case.
  */
 public final class TablePattern {
+  /**
+   * Of several that match a table, the first decides. Among wildcards of a kind, the longer says
+   * more.
+   */
+  public static final Comparator<TablePattern> NARROWEST_FIRST =
+      Comparator.comparingInt((TablePattern pattern) -> pattern.breadth)
+          .thenComparingInt(pattern -> pattern.wildcard() ? -pattern.qualified().length() : 0);
+
   private static final Pattern NAME =
       Pattern.compile("\\s*" + NameSyntax.PART + "(?:\\s*\\.\\s*" + NameSyntax.PART + ")?\\s*");
 
@@ -19,11 +29,13 @@ public final class TablePattern {
   private final Pattern schema;
   private final Pattern table;
   private final int breadth;
+  private final TableName spelt;
 
   private TablePattern(String text, String schema, String table) {
     this.text = text;
     this.schema = NameSyntax.compile(schema);
     this.table = NameSyntax.compile(table);
+    this.spelt = new TableName(NameSyntax.unquoted(schema), NameSyntax.unquoted(table));
     this.breadth = 3 * breadth(table) + breadth(schema);
   }
 
@@ -68,6 +80,11 @@ public final class TablePattern {
 
   private static int breadth(String part) {
     return part.equals("*") ? 2 : NameSyntax.wildcard(part) ? 1 : 0;
+  }
+
+  /** A table that it matches, unless it is a wildcard. */
+  public Optional<TableName> named() {
+    return wildcard() ? Optional.empty() : Optional.of(spelt);
   }
 
   /** As it was typed, with its schema. */

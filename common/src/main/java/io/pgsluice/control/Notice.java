@@ -4,7 +4,8 @@ import io.pgsluice.model.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a sink where a table stands at the source.
+ * Tells a sink where a table stands at the source. The constants here are stored and compared, so
+ * they are part of the format.
  *
  * @param reason why it waits, if it does
  * @param definition the one that the table has from now on, after a change that needs no read

@@ -35,6 +35,10 @@ public final class SqlFailures {
           "ExecSecLabelStmt",
           "parse_and_validate_value");
 
+  /** The sources of the types that call a bad value a syntax error, and quote it. */
+  private static final Pattern VALUE_PARSERS =
+      Pattern.compile("(tsvector|tsquery|jsonpath|ltree|ltxtquery|hstore|seg)\\w*\\.[cly]");
+
   /** No bad row: it may be the order of our own writes that breaks it. */
   private static final String FOREIGN_KEY = "23503";
 
@@ -63,9 +67,15 @@ public final class SqlFailures {
     if (among(RETRY, state) || closedToConnections) {
       return Kind.RETRY;
     }
-    return !state.equals(FOREIGN_KEY) && (among(BAD_ROW, state) || raised(server))
+    return !state.equals(FOREIGN_KEY)
+            && (among(BAD_ROW, state) || raised(server) || unparsable(server))
         ? Kind.BAD_ROW
         : Kind.FATAL;
+  }
+
+  private static boolean unparsable(ServerErrorMessage server) {
+    return "42601".equals(server.getSQLState())
+        && VALUE_PARSERS.matcher(String.valueOf(server.getFile())).matches();
   }
 
   /** By a trigger, which can give any state and any text. */
@@ -82,7 +92,8 @@ public final class SqlFailures {
       return (function.lookingAt() ? "function " + function.group(1) : "a trigger")
           + " raised an error; Postgres' own log has its text";
     }
-    if (among(QUOTE_VALUES, state) && !OF_DDL.contains(String.valueOf(server.getRoutine()))) {
+    if (unparsable(server)
+        || (among(QUOTE_VALUES, state) && !OF_DDL.contains(String.valueOf(server.getRoutine())))) {
       return "Postgres rejected a value; its own log names it";
     }
     return server.getMessage()

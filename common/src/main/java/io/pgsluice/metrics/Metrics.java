@@ -39,13 +39,6 @@ public final class Metrics implements AutoCloseable {
     this.keys = ",connector=" + ObjectName.quote(connector) + ",prefix=" + ObjectName.quote(prefix);
   }
 
-  /** For a source that runs on no worker. */
-  public static Metrics unseen() {
-    Metrics metrics = new Metrics("", "", "");
-    metrics.close();
-    return metrics;
-  }
-
   public Meter own() {
     return meter(end + keys);
   }

@@ -290,6 +290,14 @@ public final class Session implements AutoCloseable {
     return result;
   }
 
+  public void inSavepoint(Runnable work) {
+    savepoint(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
   public boolean closed() {
     try {
       return connection.isClosed();

@@ -35,10 +35,12 @@ public record ValueCodec(ValueType type, int precision, int scale) {
     if (type != ValueType.DECIMAL) {
       return new ValueCodec(type, 0, 0);
     }
-    int precision = (column.modifier() - 4) >> 16;
-    int scale = (column.modifier() - 4) & 0x7ff;
+    NumericSize size = NumericSize.of(column.modifier());
+    int precision = size.precision();
+    int scale = size.scale();
     // Avro's decimal has neither a negative scale nor one above the precision.
-    boolean scaled = column.modifier() >= 0 && scale <= Math.min(precision, MAX_SCALE);
+    boolean scaled =
+        column.modifier() >= 0 && scale >= 0 && scale <= Math.min(precision, MAX_SCALE);
     if (column.decimals() == Decimals.FLOAT64) {
       return new ValueCodec(ValueType.ROUNDED, 0, scaled ? scale : 0);
     }

@@ -34,7 +34,8 @@ public final class Widening {
       return WIDER.getOrDefault(narrow, Set.of()).contains(wide)
           || (wide.equals("numeric")
               && DIGITS.containsKey(narrow)
-              && (to.modifier() == -1 || (scale(to) >= 0 && digits(to) >= DIGITS.get(narrow))));
+              && (to.modifier() == -1
+                  || (size(to).scale() >= 0 && size(to).digits() >= DIGITS.get(narrow))));
     }
     if (wide.startsWith("time") && to.modifier() == MICROSECONDS) {
       return true;
@@ -43,17 +44,11 @@ public final class Widening {
       return to.modifier() == -1 || from.modifier() != -1;
     }
     return wide.equals("numeric")
-        ? scale(to) >= scale(from) && digits(to) >= digits(from)
+        ? size(to).scale() >= size(from).scale() && size(to).digits() >= size(from).digits()
         : LIMITED.contains(wide) && to.modifier() > from.modifier();
   }
 
-  /** Before the decimal point. */
-  private static int digits(Column numeric) {
-    return ((numeric.modifier() - 4) >> 16) - scale(numeric);
-  }
-
-  /** Eleven bits, with a sign. */
-  private static int scale(Column numeric) {
-    return (numeric.modifier() - 4) << 21 >> 21;
+  private static NumericSize size(Column numeric) {
+    return NumericSize.of(numeric.modifier());
   }
 }

@@ -37,6 +37,21 @@ class SettingsTest {
   }
 
   @Test
+  void narrowerWildcardWins() {
+    Settings settings =
+        settings(
+            Map.of(
+                "table.*.*.every", "1s",
+                "table.public.*.every", "2s",
+                "table.a*.every", "3s",
+                "table.audit_*.every", "4s"));
+    assertThat(settings.get(EVERY, new TableName("sales", "audit_log"))).hasSeconds(1);
+    assertThat(settings.get(EVERY, new TableName("public", "orders"))).hasSeconds(2);
+    assertThat(settings.get(EVERY, new TableName("public", "accounts"))).hasSeconds(3);
+    assertThat(settings.get(EVERY, new TableName("public", "audit_log"))).hasSeconds(4);
+  }
+
+  @Test
   void namesEveryProblem() {
     assertThatThrownBy(
             () ->

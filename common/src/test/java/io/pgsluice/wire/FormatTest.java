@@ -193,4 +193,14 @@ class FormatTest {
   private static Map<String, Object> control(int version, String kind, String body) {
     return Map.of("sluice_control", version, "kind", kind, "body", body);
   }
+
+  @Test
+  void reasonsThatStandForStatesKeepTheirWords() {
+    assertThat(List.of(Notice.GONE, Notice.QUEUED, Notice.QUEUED_AGAIN, Notice.PAUSED))
+        .containsExactly(
+            "It was dropped or renamed at the source, or is no longer selected.",
+            "It is queued to be read.",
+            "It is queued to be read again.",
+            "It is paused at the source");
+  }
 }

@@ -6,7 +6,9 @@ import static io.pgsluice.harness.HoldScenes.ask;
 import static io.pgsluice.harness.HoldScenes.forEach;
 import static io.pgsluice.harness.TestStack.awaitRows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgsluice.failure.SluiceException;
 import io.pgsluice.harness.stack.Replication;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.Sql;
@@ -202,6 +204,46 @@ class HoldCausesIT {
       awaitRows(replication, "select held, reason ~ 'view report' from " + HOLDS, "(name,t)");
       ask(replication, "release_hold", "true");
       replication.awaitEqual();
+    }
+  }
+
+  @Test
+  void valueThatItsTypeCallsASyntaxErrorIsABadRowAndIsNotQuoted() {
+    try (Replication replication =
+        TestStack.loaded(
+            """
+            create extension ltree; create extension hstore; create extension seg;
+            create table t (id int primary key, body text); insert into t values (1, 'note: hello')
+            """)) {
+      for (String type :
+          List.of(
+              "tsvector", "tsquery", "jsonpath", "ltree", "lquery", "ltxtquery", "hstore", "seg")) {
+        assertThatThrownBy(() -> replication.source().execute("select 'planted: ('::" + type))
+            .as(type)
+            .matches(failure -> ((SluiceException) failure).badRow())
+            .hasMessageContaining("Postgres rejected a value");
+      }
+      replication
+          .source()
+          .execute("alter table t alter body type tsvector using to_tsvector('simple', body)");
+      awaitRows(
+          replication,
+          "select body = to_tsvector('simple', 'note: hello'), body__v1 from t",
+          "(t,\"note: hello\")");
+    }
+  }
+
+  @Test
+  void valueIsNeverRoundedToADomainOverADomain() {
+    try (Replication replication =
+        TestStack.loaded("create table t (id int primary key, n numeric(9,3))")) {
+      replication
+          .target()
+          .execute(
+              "create domain tenths as numeric(9,1); create domain amount as tenths; alter table t"
+                  + " alter n type amount");
+      replication.source().execute("insert into t values (1, 1.5), (2, 1.125)");
+      awaitRows(replication, "select id, n from t", "(1,1.5)", "(2,)");
     }
   }
 }

@@ -3,6 +3,7 @@ package io.pgsluice.harness;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgsluice.harness.stack.Cli;
 import io.pgsluice.harness.stack.Replication;
 import java.util.List;
 import java.util.stream.Stream;
@@ -258,5 +259,43 @@ class SelectionIT {
                 replication,
                 "select id, body from " + table + " where region = 'eu'",
                 "select id, body from " + table + " where not _sluice_deleted"));
+  }
+
+  @Test
+  void renameBringsATableUnderMoreRulesAndAResetForgetsNone() {
+    try (Replication replication =
+        TestStack.replication(
+            """
+            create table people (id int primary key, ssn text, api_token text); insert into people values (1, 'open', 'secret')
+            """)) {
+      replication.setSource(
+          """
+          table.*.columns.exclude=*_token
+          table.private_*.columns.exclude=ssn
+          table.private_*.filter=id < 9\
+          """);
+      replication.start();
+      TestStack.awaitRows(replication, "select id, ssn from people", "(1,open)");
+      replication
+          .source()
+          .execute(
+              "alter table people rename to private_people; alter table private_people rename"
+                  + " api_token to code");
+      TestStack.awaitRows(replication, "select id from private_people", "(1)");
+      replication
+          .source()
+          .execute(
+              "insert into private_people values (9, 'secret', 'secret'), (2, 'secret', 'secret')");
+      TestStack.awaitRows(replication, "select id from private_people", "(1)", "(2)");
+
+      TestStack.awaitStored(replication);
+      assertThat(new Cli(replication).exactly("reset", replication.name(), "--wait").code())
+          .isZero();
+      replication.source().execute("insert into private_people values (3, 'secret', 'secret')");
+      TestStack.awaitRows(replication, "select id from private_people", "(1)", "(2)", "(3)");
+      assertThat(Topic.read(replication.name() + ".public.private_people"))
+          .isNotEmpty()
+          .noneMatch(record -> String.valueOf(record.value()).contains("secret"));
+    }
   }
 }

@@ -21,6 +21,8 @@ import io.pgsluice.sink.stage.Partition;
 import io.pgsluice.sink.stage.PostgresStageWriter;
 import io.pgsluice.wire.ControlRecords;
 import io.pgsluice.wire.Conversion;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
@@ -46,12 +48,15 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresSinkTask extends SinkTask {
   private static final long IDLE_POLL_MILLIS = 1000;
   private static final long RESTLESS_POLL_MILLIS = 20;
+  private static final Duration REBALANCE = Duration.ofSeconds(20);
 
   private record Started(SinkConfig config, SessionHolder target, Intake intake, Retries retries) {}
 
   private final Map<String, Applier> appliers = new HashMap<>();
   private final ExecutorService stager =
       Executors.newSingleThreadExecutor(LogContext.threads("pgsluice-stage"));
+  private final InstantSource clock = InstantSource.system();
+  private Instant lastAssigned = Instant.EPOCH;
   private boolean staging;
   private @Nullable Started started;
 
@@ -66,7 +71,6 @@ public final class PostgresSinkTask extends SinkTask {
     SinkConfig config = new SinkConfig(properties, problems);
     problems.throwIfAny();
     SessionHolder target = TargetSessions.holder(config);
-    InstantSource clock = InstantSource.system();
     started =
         new Started(
             config,
@@ -138,7 +142,9 @@ public final class PostgresSinkTask extends SinkTask {
    */
   private void followAssignment() {
     Set<Partition> assigned = started().intake().assigned();
-    if (assigned.isEmpty()) {
+    if (!assigned.isEmpty()) {
+      lastAssigned = clock.instant();
+    } else if (clock.instant().isBefore(lastAssigned.plus(REBALANCE))) {
       return;
     }
     Set<String> prefixes =
@@ -146,7 +152,7 @@ public final class PostgresSinkTask extends SinkTask {
             .filter(partition -> partition.number() == 0)
             .flatMap(partition -> ControlRecords.prefix(partition.topic()).stream())
             .collect(Collectors.toCollection(HashSet::new));
-    if (started().intake().metForeign()) {
+    if (!assigned.isEmpty() && started().intake().metForeign()) {
       prefixes.add(ForeignEpochs.PREFIX);
     }
     for (String prefix : List.copyOf(appliers.keySet())) {

@@ -8,8 +8,8 @@ import io.pgsluice.cli.pipeline.Patience;
 import io.pgsluice.cli.pipeline.Progress;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.sink.ledger.Position;
-import io.pgsluice.source.config.CaptureSettings;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.ddl.CaptureCalls;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -91,12 +91,7 @@ final class Drain {
     boolean altered = !version.equals(described);
     try {
       if (config.capture().any()) {
-        databases
-            .source()
-            .text(
-                "select pgsluice.compare(?, ?)::text",
-                altered && config.capture().schema(),
-                config.settings().get(CaptureSettings.PASSWORDS));
+        CaptureCalls.compare(databases.source(), config, altered && config.capture().schema());
       }
     } catch (SluiceException e) {
       if (!e.lockTimedOut()) {
@@ -111,7 +106,7 @@ final class Drain {
 
   private String catalogVersion() {
     return config.capture().schema()
-        ? databases.source().text("select pgsluice.catalog_version()")
+        ? CaptureCalls.catalogVersion(databases.source())
         : Catalog.version(databases.source());
   }
 }

@@ -14,11 +14,10 @@ public record Declared(
   /** What some streams ask for in place of {@code require}. */
   public record Requirement(TablePattern tables, Guarantee least) {}
 
-  /** A table's own name wins over a wildcard. */
   public Guarantee requiredOf(TableName table) {
     return ofStreams.stream()
         .filter(requirement -> requirement.tables().matches(table))
-        .min(Comparator.comparing(requirement -> requirement.tables().wildcard()))
+        .min(Comparator.comparing(Requirement::tables, TablePattern.NARROWEST_FIRST))
         .map(Requirement::least)
         .orElse(require);
   }

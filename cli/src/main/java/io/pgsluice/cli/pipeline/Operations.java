@@ -72,9 +72,10 @@ public record Operations(Deployment deployment, Databases databases) {
     SourceConfig config = databases.pipeline().sourceConfig();
     String source = Side.SOURCE.connectorOf(deployment.name());
     deployment.move(State.STOPPED, Side.SOURCE);
-    // What it remembers keeps values from being sent in the clear, also once its last mask is gone.
+    // What it remembers of masks, excluded columns and filters keeps values from being sent.
     Optional<ResumePoint> stored = readableOffset();
-    if (config.masks().any() || stored.filter(ResumePoint::remembersMasks).isPresent()) {
+    if (config.masks().any()
+        || stored.filter(point -> !point.restrictions().isEmpty()).isPresent()) {
       stored.ifPresent(
           point ->
               deployment

@@ -1,5 +1,8 @@
 package io.pgsluice.cli.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
+import io.pgsluice.config.Problems;
 import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
 import io.pgsluice.model.TableName;
@@ -8,6 +11,7 @@ import io.pgsluice.source.config.SyncSettings;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -26,6 +30,8 @@ public final class Requests {
   /** The wanted settings, with the later of the two for each request. */
   public static Map<String, String> carried(Map<String, String> live, Map<String, String> wanted) {
     Map<String, String> merged = new TreeMap<>(wanted);
+    Settings before = sharedOf(live);
+    Settings after = sharedOf(wanted);
     live.forEach(
         (key, value) -> {
           if (isOne(key) && !Secrets.refers(value)) {
@@ -35,7 +41,47 @@ public final class Requests {
                 (own, running) -> height(key, own) > height(key, running) ? own : running);
           }
         });
+    // A table's own request hides those for many tables, so it rises with them.
+    for (Settings.ForTables request : settingsOf(live).overrides()) {
+      if (isOne(request.key()) && !wanted.containsKey(request.key())) {
+        request
+            .tables()
+            .named()
+            .flatMap(
+                table ->
+                    risen(request, requireNonNull(live.get(request.key())), table, before, after))
+            .ifPresent(value -> merged.put(request.key(), value));
+      }
+    }
     return merged;
+  }
+
+  private static Optional<String> risen(
+      Settings.ForTables request, String value, TableName table, Settings before, Settings after) {
+    if (request.value() instanceof Integer own) {
+      int asked = after.get(GENERATION, table);
+      return asked > before.get(GENERATION, table)
+          ? Optional.of(Integer.toString(Math.max(asked, own + 1)))
+          : Optional.empty();
+    }
+    return after
+        .get(SyncSettings.AT, table)
+        .filter(asked -> asked.toEpochMilli() > height(request.key(), value))
+        .map(Instant::toString);
+  }
+
+  /** Without the requests for single tables. */
+  private static Settings sharedOf(Map<String, String> config) {
+    Map<String, String> shared = new TreeMap<>(config);
+    settingsOf(config).overrides().stream()
+        .filter(override -> !override.tables().wildcard())
+        .map(Settings.ForTables::key)
+        .forEach(shared::remove);
+    return settingsOf(shared);
+  }
+
+  private static Settings settingsOf(Map<String, String> config) {
+    return new Settings(SourceConfig.ALL, config, new Problems());
   }
 
   static Map<String, String> reading(Pipeline pipeline, List<TableName> tables) {

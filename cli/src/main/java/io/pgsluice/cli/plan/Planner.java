@@ -15,7 +15,6 @@ import io.pgsluice.cli.report.Words;
 import io.pgsluice.source.config.SourceConfig;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,14 +46,13 @@ public final class Planner {
     }
     List<Plan> plans =
         pipelines.stream().map(declared -> new Planner(declared, connect, access).plan()).toList();
-    Map<String, String> byPrefix = new HashMap<>();
-    for (Plan plan : plans) {
-      String prefix = plan.wanted().pipeline().sourceConfig().prefix();
-      Optional.ofNullable(byPrefix.putIfAbsent(prefix, plan.name()))
-          .ifPresent(
-              other ->
-                  plan.problems()
-                      .add(other + " has topic.prefix " + prefix + " too. Give each its own"));
+    for (int i = 0; i < plans.size(); i++) {
+      Plan plan = plans.get(i);
+      plan.problems()
+          .addAll(
+              clashes(
+                  plan.wanted().pipeline(),
+                  plans.subList(0, i).stream().map(earlier -> earlier.wanted().pipeline())));
     }
     return plans;
   }
@@ -85,16 +83,9 @@ public final class Planner {
       note(Side.SINK, deployment.connect().validate(own.sink()));
     }
     Pipeline wanted = own.with(Side.SOURCE, source);
-    if (before.source().isEmpty() && !wanted.sourceConfig().prefix().equals(wanted.name())) {
-      deployment
-          .others()
-          .filter(other -> other.sourceConfig().prefix().equals(wanted.sourceConfig().prefix()))
-          .forEach(
-              other ->
-                  problems.add(
-                      other.name()
-                          + " has this topic.prefix. Give each pipeline its own, or delete that one"
-                          + " first"));
+    if (before.source().isEmpty()
+        || !before.sourceConfig().prefix().equals(wanted.sourceConfig().prefix())) {
+      problems.addAll(clashes(wanted, deployment.others()));
     }
     if (!before.sink().isEmpty()
         && before.sinkConfig().mirrors() != wanted.sinkConfig().mirrors()) {
@@ -109,6 +100,25 @@ public final class Planner {
         streams,
         problems,
         warnings);
+  }
+
+  /** The sink of prefix {@code shop} would take the topics of {@code shop.eu} too. */
+  private static List<String> clashes(Pipeline pipeline, Stream<Pipeline> others) {
+    String own = pipeline.sourceConfig().prefix() + ".";
+    return others
+        .filter(
+            other -> {
+              String theirs = other.sourceConfig().prefix() + ".";
+              return own.startsWith(theirs) || theirs.startsWith(own);
+            })
+        .map(
+            other ->
+                other.name()
+                    + " has topic.prefix "
+                    + other.sourceConfig().prefix()
+                    + ", so the two would share topics. Give each pipeline its own, or delete that"
+                    + " one first")
+        .toList();
   }
 
   private void find(Side side) {

@@ -10,6 +10,7 @@ import io.pgsluice.cli.pipeline.Side;
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.config.Setting;
 import io.pgsluice.config.Settings;
+import io.pgsluice.failure.Names;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.TableName;
 import io.pgsluice.sink.config.SinkConfig;
@@ -17,7 +18,6 @@ import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.table.Finding;
 import io.pgsluice.source.table.MaskMemory;
-import io.pgsluice.source.table.Masking;
 import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.SourceTable;
 import java.util.List;
@@ -242,7 +242,7 @@ record StreamPlanner(
           "These columns of "
               + table.name()
               + " are not sent until they have a mask, which may be none: "
-              + Masking.listed(withheld));
+              + Names.listed(withheld));
     }
     table.findings().stream()
         .map(Finding::text)

@@ -1,7 +1,5 @@
 package io.pgsluice.cli.status;
 
-import static java.util.stream.Collectors.joining;
-
 import io.pgsluice.catalog.Description;
 import io.pgsluice.cli.connect.ConnectorStatus;
 import io.pgsluice.cli.pipeline.Copy;
@@ -12,6 +10,7 @@ import io.pgsluice.cli.pipeline.State;
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.cli.report.Words;
 import io.pgsluice.control.Notice;
+import io.pgsluice.failure.Names;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Lsn;
 import io.pgsluice.sink.ledger.TableStates;
@@ -42,7 +41,6 @@ final class Inquiry {
 
   private static final Recorded NOTHING =
       new Recorded(Map.of(), List.of(), List.of(), Lsn.ZERO, false);
-  private static final int MOST_NAMED = 3;
 
   private final Deployment deployment;
   private final Databases databases;
@@ -192,11 +190,7 @@ final class Inquiry {
   }
 
   private static String subject(List<String> tables) {
-    return tables.contains("")
-        ? ""
-        : tables.stream().limit(MOST_NAMED).collect(joining(", "))
-            + (tables.size() > MOST_NAMED ? " and " + (tables.size() - MOST_NAMED) + " more" : "")
-            + ": ";
+    return tables.contains("") ? "" : Names.listed(tables) + ": ";
   }
 
   private Optional<Position> position() {

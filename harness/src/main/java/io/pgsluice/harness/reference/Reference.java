@@ -32,7 +32,7 @@ public final class Reference {
       - **Tables** are written `schema.table`; the schema defaults to `public`. `Orders` finds both `"Orders"` and
       `orders`; in double quotes a name is taken exactly: `public."Order.Lines"`. `*` is a wildcard, in any letter case.
       - **`table.<schema>.<table>.<setting>`** sets a setting marked "per table" for one table, or for those that a
-        wildcard matches. A table's own name wins over a wildcard.
+        wildcard matches. Of several, the one that says most of the table's name wins, and then of its schema's.
       - **Durations** read `200ms`, `90s`, `5m` or `1h`, and **sizes** `64MiB`.
       - A setting that neither pgsluice nor Connect knows is refused, with the nearest right spelling.
       """;

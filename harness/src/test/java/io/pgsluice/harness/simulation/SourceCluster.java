@@ -15,7 +15,7 @@ import java.util.Map;
 /** The source's task, and the replaced ones that still run as zombies. */
 final class SourceCluster {
   private final class Task {
-    final Outbox outbox = new Outbox(config, Metrics.unseen());
+    final Outbox outbox = new Outbox(config, closedMetrics());
     final Producer producer = new Producer(outbox, broker, fate);
     SourceRun run;
     Map<String, ?> offsetUnderWay;
@@ -229,5 +229,12 @@ final class SourceCluster {
         task != lastToConfirm
             || !Lsn.parse((String) broker.sourceOffset.get("lsn")).before(database.confirmed),
         () -> "a task has confirmed the slot past what it stores");
+  }
+
+  /** Such ones register nothing. */
+  private static Metrics closedMetrics() {
+    Metrics metrics = new Metrics("source", "", "");
+    metrics.close();
+    return metrics;
   }
 }

@@ -16,11 +16,7 @@ record Sieve(Session session, Write write, Reject reject) {
 
   void sift(long from, long to) {
     try {
-      session.savepoint(
-          () -> {
-            write.rows(from, to);
-            return true;
-          });
+      session.inSavepoint(() -> write.rows(from, to));
     } catch (SluiceException | Diverged e) {
       // A keyless row that the table lacks may be one that it rejected before.
       if (e instanceof SluiceException failure && !failure.badRow()) {

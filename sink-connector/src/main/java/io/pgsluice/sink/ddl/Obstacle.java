@@ -22,11 +22,7 @@ public final class Obstacle extends RuntimeException {
   /** Runs DDL, and undoes it if Postgres refuses it for something that a user can clear. */
   static void attempt(Session session, Runnable ddl) {
     try {
-      session.savepoint(
-          () -> {
-            ddl.run();
-            return true;
-          });
+      session.inSavepoint(ddl);
     } catch (SluiceException e) {
       // A dependent object, the column limit, a lock, pending triggers, a missing right.
       if (!e.badRow()

@@ -2,6 +2,7 @@ package io.pgsluice.sink.ddl;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgsluice.catalog.Catalog;
 import io.pgsluice.model.Column;
 import io.pgsluice.model.TableDefinition;
 import io.pgsluice.model.TableName;
@@ -33,11 +34,11 @@ public record Rounding(Session session, Function<String, TableDefinition> defini
     return session
         .query(
             """
-            select place - 1, attname, coalesce(nullif(typbasetype, 0), atttypid)::int8, greatest(atttypmod, typtypmod)
+            select place - 1, attname, base.oid::int8, base.modifier
             from unnest(?::text[]) with ordinality t (name, place)
-            join pg_attribute on attrelid = to_regclass(name) and attnum > 0 and not attisdropped,
-            lateral (select typbasetype, typtypmod from pg_type where oid = atttypid limit 1) type\
-            """,
+            join pg_attribute on attrelid = to_regclass(name) and attnum > 0 and not attisdropped
+            """
+                + Catalog.BASE_TYPE,
             row ->
                 new Found(
                     row.getInt(1),

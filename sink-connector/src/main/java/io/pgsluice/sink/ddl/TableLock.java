@@ -17,7 +17,7 @@ public record TableLock(Session session, boolean patient) {
     String usual = session.text("show lock_timeout");
     for (int tries = patient ? TRIES : 1; tries > 0; tries--) {
       try {
-        session.savepoint(
+        session.inSavepoint(
             () -> {
               session.execute(
                   "set local lock_timeout = "
@@ -26,7 +26,6 @@ public record TableLock(Session session, boolean patient) {
                       + Sql.name(table)
                       + "; set local lock_timeout = "
                       + Sql.literal(usual));
-              return true;
             });
         return;
       } catch (SluiceException e) {

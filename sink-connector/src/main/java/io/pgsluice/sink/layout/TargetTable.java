@@ -81,7 +81,8 @@ public record TargetTable(
 
   /** A cell as the log would spell it, which a cast to text does not always. */
   public static String textSql(String cell) {
-    return "case when " + cell + " is not null then format('%s', " + cell + ") end";
+    // A composite value whose fields are all null would pass for null itself.
+    return "case when num_nonnulls(" + cell + ") > 0 then format('%s', " + cell + ") end";
   }
 
   public String sql() {

@@ -1,19 +1,17 @@
 package io.pgsluice.sink.mirror;
 
-import io.pgsluice.model.ByteSink;
 import io.pgsluice.model.Key;
 import io.pgsluice.model.Row;
 import io.pgsluice.postgres.Sql;
 import io.pgsluice.sink.apply.Collapse;
 import io.pgsluice.sink.apply.Given;
+import io.pgsluice.sink.layout.CopyBlocks;
 import io.pgsluice.sink.schema.Actor;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Adds rows to a mirror's table. */
 record Inserts(MirrorTable table, Actor actor) {
-  private static final int BLOCK_BYTES = 128 << 10;
   private static final int WORTH_A_COPY = 50;
 
   /** Rows that stand for no key's last version. */
@@ -42,24 +40,12 @@ record Inserts(MirrorTable table, Actor actor) {
   }
 
   private void copy(List<Collapse.Version> versions, List<Integer> stored) {
-    List<ByteSink> blocks = new ArrayList<>();
-    ByteSink block = null;
+    CopyBlocks blocks = new CopyBlocks();
     for (Collapse.Version version : versions) {
       Row row = stored.size() == version.row().size() ? version.row() : version.row().pick(stored);
-      if (block == null || block.size() + row.lineLength() >= block.array().length) {
-        block = new ByteSink(Math.max(BLOCK_BYTES, row.lineLength() + 1));
-        blocks.add(block);
-      }
-      row.putLine(block).put('\n');
+      row.putLine(blocks.room(row.lineLength() + 1)).put('\n');
     }
-    actor
-        .session()
-        .copyIn(
-            "copy "
-                + table.written().sql()
-                + " ("
-                + Sql.list(stored, table.written()::column)
-                + ") from stdin",
-            blocks);
+    blocks.copyTo(
+        actor.session(), table.written().sql(), Sql.list(stored, table.written()::column));
   }
 }

@@ -126,6 +126,9 @@ public record MirrorPlacement(
     Optional<Item> item = carried(definition);
     require(work.applies(), "ddl.apply is false.");
     require(
+        !sync.polled(),
+        "A mirror takes no cursor or refresh. Set sync to cdc, or use a warehouse.");
+    require(
         definition.lineage() == null
             || !described()
             || Destinations.item(work.inventory(), definition)
@@ -166,9 +169,7 @@ public record MirrorPlacement(
     if (empty) {
       transfer.clear();
     } else {
-      if (sync.increment()) {
-        shadow.index();
-      }
+
       if (!definition.keyed()) {
         Planner.withScans(session(), shadow::settleRows);
       }

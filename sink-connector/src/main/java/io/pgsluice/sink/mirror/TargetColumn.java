@@ -1,5 +1,6 @@
 package io.pgsluice.sink.mirror;
 
+import io.pgsluice.catalog.Catalog;
 import io.pgsluice.model.Column;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.type.BuiltinTypes;
@@ -22,13 +23,10 @@ record TargetColumn(
         select attnum, attname, format_type(base.oid, -1), base.oid::int8, base.modifier, attgenerated <> '', base.oid <> atttypid, attidentity = 'a',
           format('operator(%s.=)', coalesce((select opcnamespace::regnamespace::text from pg_opclass
             where base.oid >= 16384 and opcintype = base.oid and opcdefault and opcmethod = 403), 'pg_catalog'))
-        from pg_attribute cross join lateral (
-          with recursive chain as (
-            select oid, atttypmod as modifier, typbasetype, typtypmod from pg_type where oid = atttypid
-            union all select t.oid, chain.typtypmod, t.typbasetype, t.typtypmod from chain join pg_type t on t.oid = chain.typbasetype)
-          select * from chain where typbasetype = 0) base
-        where attrelid = ?::int8::oid and attnum > 0 and not attisdropped order by attnum\
-        """,
+        from pg_attribute
+        """
+            + Catalog.BASE_TYPE
+            + "where attrelid = ?::int8::oid and attnum > 0 and not attisdropped order by attnum",
         row ->
             new TargetColumn(
                 row.getInt(1),

@@ -52,17 +52,12 @@ record Transfer(Session session, MirrorTable table, TargetTable shadow) {
             through(
                 "select",
                 (actor, rows) -> {
-                  String delete = "delete from " + table.traits().fromSql() + " t";
                   if (sync.whole() || scope != null) {
-                    actor.run(delete + " where " + written.within(scope));
-                  } else if (written.definition().keyed()) {
                     actor.run(
-                        delete
-                            + " using "
-                            + rows
-                            + " s where "
-                            + table.keySql(
-                                "t", k -> cell.apply(written.definition().key().get(k))));
+                        "delete from "
+                            + table.traits().fromSql()
+                            + " t where "
+                            + written.within(scope));
                   }
                   actor.run(
                       table.insertSql()
@@ -90,7 +85,8 @@ record Transfer(Session session, MirrorTable table, TargetTable shadow) {
                 i ->
                     ", "
                         + (table.positions().contains(i)
-                            ? textSql(table.written().column(table.positions().indexOf(i)))
+                            ? TargetTable.textSql(
+                                table.written().column(table.positions().indexOf(i)))
                             : Sql.literal(columns.get(i).fill()))
                         + "::"
                         + shadow.castSql(i))
@@ -112,11 +108,6 @@ record Transfer(Session session, MirrorTable table, TargetTable shadow) {
     if (shadow.hashed()) {
       RowHash.renew(session, shadow);
     }
-  }
-
-  /** A composite value whose fields are all null is not itself null. */
-  private static String textSql(String cell) {
-    return "case when num_nonnulls(" + cell + ") > 0 then format('%s', " + cell + ") end";
   }
 
   /** The table's owner may not use the sink's schema, so it gets a view of this one shadow. */

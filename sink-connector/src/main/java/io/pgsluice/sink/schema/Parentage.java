@@ -110,12 +110,7 @@ record Parentage(Workshop shop, Item table) {
     String attach = checks + attachSql(wanted, parent.wanted());
 
     try {
-      shop.session()
-          .savepoint(
-              () -> {
-                owner.run(attach);
-                return true;
-              });
+      shop.session().inSavepoint(() -> owner.run(attach));
     } catch (SluiceException e) {
       if (!e.hasState("23514")) {
         throw e;

@@ -44,12 +44,7 @@ record Removal(Workshop shop) {
   /** With whatever needs it and can be made again. */
   void remove(Item item) {
     try {
-      shop.session()
-          .savepoint(
-              () -> {
-                drop(item);
-                return true;
-              });
+      shop.session().inSavepoint(() -> drop(item));
     } catch (SluiceException e) {
       if (!e.hasState("2BP01")
           || item.is(ObjectKind.SCHEMA)

@@ -195,11 +195,7 @@ record Shaping(Workshop shop, TableStates states) {
     if (alter != null && !needless && (adopted || !alter.equals(copy.shaped().alter()))) {
       try {
         shop.session()
-            .savepoint(
-                () -> {
-                  replace(item, alter, adopted && !shop.get(MirrorSettings.CLEAN));
-                  return true;
-                });
+            .inSavepoint(() -> replace(item, alter, adopted && !shop.get(MirrorSettings.CLEAN)));
       } catch (SluiceException e) {
         // A view whose columns had other types when it was made.
         if (!item.is(ObjectKind.VIEW)
@@ -234,12 +230,7 @@ record Shaping(Workshop shop, TableStates states) {
     Runnable align =
         () -> shop.asOwner(item, owner -> new Columns(shop, owner, item, mayEmpty).align());
     try {
-      shop.session()
-          .savepoint(
-              () -> {
-                align.run();
-                return true;
-              });
+      shop.session().inSavepoint(align);
     } catch (SluiceException e) {
       if (!e.hasState("0A000", "2BP01")) {
         throw e;

@@ -91,11 +91,7 @@ record Workshop(Session session, Inventory inventory, SinkConfig config, String 
     }
     Actor actor = new Actor(session, owner);
     try {
-      session.savepoint(
-          () -> {
-            ddl.accept(actor);
-            return true;
-          });
+      session.inSavepoint(() -> ddl.accept(actor));
     } catch (SluiceException e) {
       if (!e.hasState("42501")) {
         throw e;

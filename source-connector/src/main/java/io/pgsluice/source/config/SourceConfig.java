@@ -99,8 +99,8 @@ public final class SourceConfig {
           4,
           1,
           64,
-          "How many connections read tables at once. The log, the catalog, fetched values and the"
-              + " start of a keyless read take one more each.");
+          "How many connections read tables at once. The log, the catalog, fetched values, the"
+              + " watch over long queries and the start of a keyless read take one more each.");
   public static final Setting<KeylessTables> KEYLESS_TABLES =
       Setting.choice(
               "keyless.tables",

@@ -4,7 +4,6 @@ import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Snapshot;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionHolder;
-import io.pgsluice.source.config.CaptureSettings;
 import io.pgsluice.source.config.SourceConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,12 +60,11 @@ public final class Comparer {
         return;
       }
       warnOfTriggers(session);
-      String now =
-          config.capture().schema() ? session.text("select pgsluice.catalog_version()") : "";
+      String now = config.capture().schema() ? CaptureCalls.catalogVersion(session) : "";
       boolean whole = !now.equals(version) && comparisons.due();
       try {
         if (!whole) {
-          compare(session, false);
+          CaptureCalls.compare(session, config, false);
         }
       } finally {
         checks.workedSince(started);
@@ -89,18 +87,11 @@ public final class Comparer {
   private void compareAll(Session session, String now) {
     long started = System.nanoTime();
     try {
-      compare(session, true);
+      CaptureCalls.compare(session, config, true);
       version = now;
     } finally {
       comparisons.workedSince(started);
     }
-  }
-
-  private void compare(Session session, boolean schema) {
-    session.text(
-        "select pgsluice.compare(?, ?)::text",
-        schema,
-        config.settings().get(CaptureSettings.PASSWORDS));
   }
 
   private void warnOfTriggers(Session session) {

@@ -13,6 +13,7 @@ import io.pgsluice.model.Json;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.config.CaptureSettings;
 import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.config.SyncSettings;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -37,7 +38,7 @@ record Disclosure(SourceConfig config) {
     if (table != null && config.capture().schemaOnly(table)) {
       shown.remove("rows");
     }
-    if (table != null && config.masks().any()) {
+    if (table != null) {
       hideFills(table, shown);
     }
     if (!config.settings().get(CaptureSettings.TABLESPACES)) {
@@ -51,16 +52,18 @@ record Disclosure(SourceConfig config) {
   }
 
   /**
-   * A new column's value in older rows. Unless its rule is none, the column is not sent or its rows
-   * are read again.
+   * A new column's value in older rows. One that loses it is not sent, or its rows are read again.
    */
   private void hideFills(TableName table, ObjectNode description) {
     for (JsonNode column : description.path("layout").path("columns")) {
-      if (config
-          .masks()
-          .ruleOf(table, column.path("name").asText())
-          .filter(rule -> !rule.value().masks())
-          .isEmpty()) {
+      String name = column.path("name").asText();
+      boolean masked =
+          config.masks().any()
+              && config.masks().ruleOf(table, name).filter(rule -> !rule.value().masks()).isEmpty();
+      if (masked
+          || config.settings().all(SyncSettings.COLUMNS_EXCLUDE, table).stream()
+              .flatMap(List::stream)
+              .anyMatch(pattern -> pattern.excludes(name))) {
         ((ObjectNode) column).remove("fill");
       }
     }

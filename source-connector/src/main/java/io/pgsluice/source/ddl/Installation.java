@@ -44,7 +44,7 @@ public record Installation(SourceConfig config, Session session) {
               session.execute(
                   "select pg_advisory_xact_lock(hashtext('pgsluice')); "
                       + Script.of(config.capture().triggers()));
-              String before = session.text("select pgsluice.catalog_version()");
+              String before = CaptureCalls.catalogVersion(session);
               session.execute(Script.FILL);
               return before;
             });

@@ -3,8 +3,8 @@ package io.pgsluice.source.emit;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgsluice.control.SourceReport;
+import io.pgsluice.failure.Names;
 import io.pgsluice.source.config.SourceConfig;
-import io.pgsluice.source.table.Masking;
 import io.pgsluice.source.table.SourceTable;
 import io.pgsluice.wire.ControlRecords;
 import io.pgsluice.wire.Conversion;
@@ -81,7 +81,7 @@ public final class Bulletin {
         columns.isEmpty()
             ? ""
             : "These columns are not sent until they have a mask, which may be none: "
-                + Masking.listed(columns)
+                + Names.listed(columns)
                 + ".";
     if (!text.isEmpty() && !text.equals(unmasked)) {
       LOG.warn("{}", text);

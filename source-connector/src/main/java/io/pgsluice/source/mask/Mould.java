@@ -2,6 +2,7 @@ package io.pgsluice.source.mask;
 
 import io.pgsluice.catalog.CatalogColumn;
 import io.pgsluice.type.BuiltinTypes;
+import io.pgsluice.type.NumericSize;
 import java.time.LocalDate;
 import java.util.Arrays;
 
@@ -49,7 +50,7 @@ public record Mould(Family family, int size, int scale, boolean padded) {
       case "numeric" ->
           modifier < 0
               ? new Mould(Family.DECIMAL, Integer.MAX_VALUE, 0, false)
-              : decimal(modifier >> 16, (modifier << 21) >> 21);
+              : decimal(NumericSize.of(column.baseModifier()));
       case "date" -> plain(Family.DATE);
       case "timestamp" -> plain(Family.TIMESTAMP);
       case "timestamptz" -> plain(Family.TIMESTAMPTZ);
@@ -105,10 +106,10 @@ public record Mould(Family family, int size, int scale, boolean padded) {
     return padded ? cell.stripTrailing() : cell;
   }
 
-  private static Mould decimal(int precision, int scale) {
-    return scale < 0
+  private static Mould decimal(NumericSize size) {
+    return size.scale() < 0
         ? plain(Family.OTHER)
-        : new Mould(Family.DECIMAL, precision - scale, scale, false);
+        : new Mould(Family.DECIMAL, size.precision() - size.scale(), size.scale(), false);
   }
 
   private static Mould plain(Family family) {

@@ -7,12 +7,14 @@ import io.pgsluice.control.Timeline;
 import io.pgsluice.failure.SluiceException;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.Lsn;
+import io.pgsluice.model.TableName;
 import io.pgsluice.source.table.Restriction;
 import io.pgsluice.source.table.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -145,6 +147,23 @@ public record ResumePoint(
 
   public List<Restriction> restrictions() {
     return tables.stream().flatMap(table -> Stream.ofNullable(table.restriction())).toList();
+  }
+
+  /**
+   * Those that a run may rely on. After a reset the server may be another, where an OID means
+   * another table. Masks stay even so: one too many hides a value, and one too few leaks it.
+   */
+  public List<Restriction> restrictions(BiPredicate<TableName, Long> sameTable) {
+    return tables.stream()
+        .flatMap(
+            table ->
+                Stream.ofNullable(table.restriction())
+                    .filter(
+                        known ->
+                            !run.isEmpty()
+                                || known.masks() != null
+                                || sameTable.test(table.table(), known.oid())))
+        .toList();
   }
 
   public boolean remembersMasks() {

@@ -47,6 +47,9 @@ public final class Lanes implements TableReader, AutoCloseable {
   /** A scan's own transaction cannot take a watermark, which may write. */
   private final SessionHolder marker;
 
+  /** Of its own, so that giving way waits for no other work. */
+  private final SessionHolder observer;
+
   private final ScheduledExecutorService threads;
   private final StandbyTransactions standby = new StandbyTransactions();
   private final LongQueries running = new LongQueries();
@@ -60,6 +63,7 @@ public final class Lanes implements TableReader, AutoCloseable {
     holders = Stream.generate(() -> new SessionHolder(dsn, setup)).limit(count).toList();
     idle = new ConcurrentLinkedDeque<>(holders);
     marker = new SessionHolder(dsn, session -> {});
+    observer = new SessionHolder(dsn, session -> {});
     // Another thread may close the lanes while the run still asks for rows.
     threads =
         new ScheduledThreadPoolExecutor(
@@ -153,7 +157,7 @@ public final class Lanes implements TableReader, AutoCloseable {
     return scan;
   }
 
-  public void giveWay(SessionHolder observer) {
+  public void giveWay() {
     running.giveWay(observer);
   }
 
@@ -173,6 +177,7 @@ public final class Lanes implements TableReader, AutoCloseable {
     threads.shutdownNow();
     holders.forEach(SessionHolder::close);
     marker.close();
+    observer.close();
   }
 
   private Chunk chunk(SessionHolder lane, SourceTable table, String query) {

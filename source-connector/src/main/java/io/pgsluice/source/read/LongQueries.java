@@ -47,6 +47,9 @@ final class LongQueries {
     synchronized (this) {
       seen = Map.copyOf(jobs);
     }
+    if (seen.isEmpty()) {
+      observer.release();
+    }
     seen.forEach(
         (session, job) -> {
           if (System.nanoTime() - job.startedNanos() > PATIENCE_NANOS

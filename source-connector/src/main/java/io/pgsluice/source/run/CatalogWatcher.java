@@ -27,6 +27,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Looks at the catalog when it has changed, or when asked, and keeps the news for the run's thread.
@@ -34,6 +36,11 @@ import org.jspecify.annotations.Nullable;
 final class CatalogWatcher {
 
   private static final long VISIBLE_WITHIN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Ten seconds' worth or more. A migration's DDL causes fewer. */
+  private static final int LASTING_FAILURES = 100;
+
+  private static final Logger LOG = LoggerFactory.getLogger(CatalogWatcher.class);
 
   private final SessionHolder catalog;
   private final Publisher publisher;
@@ -46,6 +53,7 @@ final class CatalogWatcher {
 
   private Map<Long, SourceTable> known = Map.of();
   private Set<Long> leaves;
+  private int failures;
   private String version = "";
   private @Nullable Snapshot quietUnder;
   private final Pace checks = Pace.steady(System::nanoTime);
@@ -60,7 +68,13 @@ final class CatalogWatcher {
 
   /** Its position is one that no earlier run has reached, given that this run holds the slot. */
   synchronized Look first() {
-    return report(describe(), true);
+    try {
+      return report(describe(), true);
+    } catch (SluiceException e) {
+      throw e.catalogMoved()
+          ? SluiceException.retriable("Cannot look at the catalog: " + e.reason())
+          : e;
+    }
   }
 
   void lookAgain() {
@@ -193,10 +207,17 @@ final class CatalogWatcher {
   private void attempt(Runnable work) {
     try {
       work.run();
+      failures = 0;
     } catch (SluiceException e) {
       // Describing a table can meet DDL on it.
       if (!e.lockTimedOut() && !e.catalogMoved()) {
         throw e.during("Cannot look at the catalog");
+      }
+      if (++failures == LASTING_FAILURES) {
+        LOG.warn(
+            "Table changes wait, since the catalog cannot be looked at: {}. It is tried again until"
+                + " that passes",
+            e.reason());
       }
       describedUnder.clear();
       asked.set(true);

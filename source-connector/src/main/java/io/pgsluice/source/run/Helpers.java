@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /** The threads that work beside a run's own. */
 final class Helpers {
   private final ScheduledExecutorService threads =
-      Executors.newScheduledThreadPool(6, LogContext.threads("pgsluice-source-helper"));
+      Executors.newScheduledThreadPool(7, LogContext.threads("pgsluice-source-helper"));
   private final AtomicReference<RuntimeException> failure = new AtomicReference<>();
   private final Runnable endRun;
 
@@ -31,8 +31,10 @@ final class Helpers {
         () -> {
           try {
             job.run();
-          } catch (RuntimeException e) {
-            failure.compareAndSet(null, e);
+          } catch (RuntimeException | Error e) {
+            failure.compareAndSet(
+                null,
+                e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e));
             // From here, since Kafka may be holding the run's thread up, and a server that is
             // shutting down waits for the stream to end.
             endRun.run();

@@ -1,7 +1,9 @@
 package io.pgsluice.source.run;
 
 import io.pgsluice.failure.SluiceException;
+import io.pgsluice.metrics.Metrics;
 import io.pgsluice.model.Ids;
+import io.pgsluice.model.TableName;
 import io.pgsluice.postgres.Dsn;
 import io.pgsluice.postgres.Session;
 import io.pgsluice.postgres.SessionGroup;
@@ -23,6 +25,7 @@ import io.pgsluice.source.read.Lanes;
 import io.pgsluice.source.read.Narrower;
 import io.pgsluice.source.slot.Publisher;
 import io.pgsluice.source.slot.Server;
+import io.pgsluice.source.table.Finding;
 import io.pgsluice.source.table.Look;
 import io.pgsluice.source.table.MaskCoverage;
 import io.pgsluice.source.table.Selector;
@@ -120,54 +123,15 @@ final class Run implements AutoCloseable {
   }
 
   private void follow(ResumePoint start) {
-    Selector selector =
-        new Selector(
-            config,
-            new Topics(
-                config.prefix(),
-                start.tables().stream()
-                    .collect(Collectors.toMap(TableProgress::table, TableProgress::topic))),
-            start.server()
-                + ":"
-                + catalog
-                    .get()
-                    .text("select oid from pg_database where datname = current_database()"),
-            start.restrictions());
-
     CatalogWatcher watcher =
-        new CatalogWatcher(catalog, new Publisher(config, selector), feed, start.shapes());
+        new CatalogWatcher(catalog, new Publisher(config, selector(start)), feed, start.shapes());
     RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
-    Completer completer = new Completer(fetcher, config);
     Runnable checkHold = () -> bulletin.post(feed.check().orElse(""));
     Look first = watcher.first();
-    if (!start.remembersMasks()) {
-      // Nothing is remembered, and what a rule is meant for may have another name by now.
-      MaskCoverage.unmatched(config, first.tables()).stream()
-          .findFirst()
-          .ifPresent(
-              finding -> {
-                throw SluiceException.fatal(finding.setting() + ": " + finding.text());
-              });
-    }
+    refuseUnmatchedMasks(start, first);
     Output records = config.capture().any() ? new MirrorOutput(config, fetcher, writer) : writer;
     MaskingOutput masking = new MaskingOutput(config.masks(), records);
-    Consumer<Look> noted =
-        look -> {
-          outbox.metrics().keepOnly(look.tables().stream().map(SourceTable::name).toList());
-          if (config.masks().any()) {
-            masking.seen(look);
-          }
-          bulletin.withhold(look.tables());
-          outbox
-              .metrics()
-              .own()
-              .set(
-                  "withheld_columns",
-                  look.tables().stream()
-                      .mapToInt(table -> table.selection().masking().withheld().size())
-                      .sum());
-        };
-    noted.accept(first);
+    note(first, masking);
     long serverMillis = Server.clockMillis(catalog.get());
     // Those two put runs in order only if both were taken while this was the only one.
     checkHold.run();
@@ -186,19 +150,21 @@ final class Run implements AutoCloseable {
             watcher::lookAgain,
             InstantSource.system());
     feed.follow(first.tables(), sequencer.transitions());
-    Narrower narrower = new Narrower(fetcher, sequencer::accept);
-    helpers.every(
-        100,
-        () -> {
-          lanes.giveWay(catalog);
-          watcher.lookIfDue();
-        });
+    helpers.every(100, lanes::giveWay);
+    helpers.every(100, watcher::lookIfDue);
     helpers.every(500, () -> outbox.checkpoints().advance(checkHold));
     helpers.every(30_000, lanes::closeIdle);
+    loop(watcher, sequencer, writer, masking);
+  }
+
+  private void loop(
+      CatalogWatcher watcher, Sequencer sequencer, RecordWriter writer, MaskingOutput masking) {
+    Completer completer = new Completer(fetcher, config);
+    Narrower narrower = new Narrower(fetcher, sequencer::accept);
     long lastActive = System.nanoTime();
     while (!closed) {
       for (Optional<Look> news = watcher.takeNews(); news.isPresent(); news = watcher.takeNews()) {
-        noted.accept(news.get());
+        note(news.get(), masking);
         sequencer.seen(news.get());
         feed.follow(news.get().tables(), sequencer.transitions());
       }
@@ -220,6 +186,55 @@ final class Run implements AutoCloseable {
       }
     }
     throw SluiceException.retriable("The task is stopping");
+  }
+
+  private Selector selector(ResumePoint start) {
+    return new Selector(
+        config,
+        new Topics(
+            config.prefix(),
+            start.tables().stream()
+                .collect(Collectors.toMap(TableProgress::table, TableProgress::topic))),
+        start.server()
+            + ":"
+            + catalog.get().text("select oid from pg_database where datname = current_database()"),
+        start.restrictions(this::isSameTable));
+  }
+
+  private boolean isSameTable(TableName name, long oid) {
+    return catalog
+        .get()
+        .test(
+            "select true from pg_class c join pg_namespace n on n.oid = relnamespace where (c.oid,"
+                + " nspname, relname) = (?::int8::oid, ?, ?)",
+            oid,
+            name.schema(),
+            name.name());
+  }
+
+  /** If nothing is remembered, what a rule is meant for may have another name by now. */
+  private void refuseUnmatchedMasks(ResumePoint start, Look first) {
+    List<Finding> unmatched =
+        start.remembersMasks() ? List.of() : MaskCoverage.unmatched(config, first.tables());
+    if (!unmatched.isEmpty()) {
+      throw SluiceException.fatal(unmatched.get(0).setting() + ": " + unmatched.get(0).text());
+    }
+  }
+
+  private void note(Look look, MaskingOutput masking) {
+    if (config.masks().any()) {
+      masking.seen(look);
+    }
+    bulletin.withhold(look.tables());
+    Metrics metrics = outbox.metrics();
+    metrics.keepOnly(look.tables().stream().map(SourceTable::name).toList());
+    metrics
+        .own()
+        .set(
+            "withheld_columns",
+            look.tables().stream()
+                .mapToInt(table -> table.selection().masking().withheld().size())
+                .sum());
   }
 
   /** From any thread. */

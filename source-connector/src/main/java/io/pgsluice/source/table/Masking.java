@@ -1,7 +1,5 @@
 package io.pgsluice.source.table;
 
-import static java.util.stream.Collectors.joining;
-
 import io.pgsluice.source.mask.ColumnMask;
 import io.pgsluice.source.mask.Rule;
 import java.util.List;
@@ -13,7 +11,6 @@ import java.util.List;
  * @param terms a text that changes when the masked values do
  */
 public record Masking(List<ColumnMask> columns, List<String> withheld, String terms) {
-  private static final int MOST_NAMED = 5;
   static final Masking NONE = new Masking(List.of(), List.of(), "");
 
   /** {@code position} is among the columns that are sent. */
@@ -23,11 +20,5 @@ public record Masking(List<ColumnMask> columns, List<String> withheld, String te
 
   boolean hasTemplate() {
     return columns.stream().anyMatch(column -> column.kind() == Rule.Kind.TEMPLATE);
-  }
-
-  /** For a message. */
-  public static String listed(List<String> names) {
-    return names.stream().limit(MOST_NAMED).collect(joining(", "))
-        + (names.size() > MOST_NAMED ? " and " + (names.size() - MOST_NAMED) + " more" : "");
   }
 }

@@ -7,6 +7,7 @@ import io.pgsluice.catalog.CatalogMember;
 import io.pgsluice.catalog.CatalogTable;
 import io.pgsluice.config.Settings;
 import io.pgsluice.config.Spelling;
+import io.pgsluice.failure.Names;
 import io.pgsluice.model.Digest;
 import io.pgsluice.model.Json;
 import io.pgsluice.source.config.MaskSettings;
@@ -98,7 +99,7 @@ final class TableMasks {
               MaskSettings.MASK.name(),
               table.name()
                   + " is not sent until these columns have a mask: "
-                  + Masking.listed(unruled.stream().map(CatalogColumn::name).toList())
+                  + Names.listed(unruled.stream().map(CatalogColumn::name).toList())
                   + ". Set mask."
                   + table.name()
                   + ".<column> for each, or mask."

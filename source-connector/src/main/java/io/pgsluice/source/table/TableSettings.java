@@ -21,6 +21,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,7 @@ final class TableSettings {
   Selection resolve(@Nullable Restriction earlier, boolean later) {
     refuseMisplaced();
     TableName setFor =
-        earlier != null && restricts(earlier.setFor()) && !namedByRestriction()
+        earlier != null && saysMore(earlier.setFor()) && !namedByRestriction()
             ? earlier.setFor()
             : name;
     Restriction restriction =
@@ -88,7 +89,7 @@ final class TableSettings {
         key,
         !declared.isEmpty(),
         mode == SyncSettings.Mode.INCREMENTAL ? cursor(kept) : null,
-        filter(conditions(setFor), key),
+        filter(underBothNames(setFor, this::conditions), key),
         masks
             .map(rules -> restriction.with(rules.memory()))
             .orElse(restricts(setFor) ? restriction : null),
@@ -148,6 +149,12 @@ final class TableSettings {
             .filter(masks -> rules.any() || masks.withholdsAny());
   }
 
+  /** Whether it has a rule that the present name lacks. */
+  private boolean saysMore(TableName former) {
+    return !exclusions(name).containsAll(exclusions(former))
+        || !conditions(name).containsAll(conditions(former));
+  }
+
   private boolean restricts(TableName setFor) {
     return !exclusions(setFor).isEmpty() || !conditions(setFor).isEmpty();
   }
@@ -161,6 +168,14 @@ final class TableSettings {
   private List<String> conditions(TableName setFor) {
     return settings.all(SyncSettings.FILTER, setFor).stream()
         .filter(text -> !text.isEmpty())
+        .toList();
+  }
+
+  /** A rename may bring it under more wildcards. */
+  private <T> List<T> underBothNames(TableName setFor, Function<TableName, List<T>> rules) {
+    return Stream.of(setFor, name)
+        .flatMap(known -> rules.apply(known).stream())
+        .distinct()
         .toList();
   }
 
@@ -181,7 +196,7 @@ final class TableSettings {
   private Map<String, List<Integer>> excluded(
       TableName setFor, Map<String, List<Integer>> earlier) {
     Map<String, List<Integer>> excluded = new TreeMap<>();
-    for (ColumnPattern pattern : exclusions(setFor)) {
+    for (ColumnPattern pattern : underBothNames(setFor, this::exclusions)) {
       Set<Integer> numbers = new TreeSet<>(earlier.getOrDefault(pattern.toString(), List.of()));
       table.columns().stream()
           .filter(column -> pattern.excludes(column.name()))

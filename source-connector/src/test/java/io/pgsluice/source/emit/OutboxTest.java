@@ -40,7 +40,7 @@ class OutboxTest {
           List.of(0));
 
   private final SourceConfig config = new SourceConfig(Map.of("name", "p"), new Problems());
-  private final Outbox outbox = new Outbox(config, Metrics.unseen());
+  private final Outbox outbox = new Outbox(config, closedMetrics());
   private final RecordWriter writer = new RecordWriter(config, outbox, InstantSource.system());
 
   @Test
@@ -116,5 +116,12 @@ class OutboxTest {
   private void acknowledge(SourceRecord record, long offset) {
     outbox.acknowledge(
         record, new RecordMetadata(new TopicPartition(record.topic(), 0), offset, 0, 0, 0, 0));
+  }
+
+  /** Such ones register nothing. */
+  private static Metrics closedMetrics() {
+    Metrics metrics = new Metrics("source", "", "");
+    metrics.close();
+    return metrics;
   }
 }
