@@ -35,7 +35,9 @@ public final class SqlFailures {
           "ExecSecLabelStmt",
           "parse_and_validate_value");
 
-  /** The sources of the types that call a bad value a syntax error, and quote it. */
+  /**
+   * The sources of the types that call a bad value a syntax error or an internal one, and quote it.
+   */
   private static final Pattern VALUE_PARSERS =
       Pattern.compile("(tsvector|tsquery|jsonpath|ltree|ltxtquery|hstore|seg)\\w*\\.[cly]");
 
@@ -74,7 +76,7 @@ public final class SqlFailures {
   }
 
   private static boolean unparsable(ServerErrorMessage server) {
-    return "42601".equals(server.getSQLState())
+    return among(List.of("42601", "XX000"), String.valueOf(server.getSQLState()))
         && VALUE_PARSERS.matcher(String.valueOf(server.getFile())).matches();
   }
 

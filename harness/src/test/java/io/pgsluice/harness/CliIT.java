@@ -267,4 +267,22 @@ delivery: {commit: {interval: 50ms}}
   private static Map<String, String> config(Replication shop) {
     return shop.connect().config(shop.sourceName()).orElseThrow();
   }
+
+  @Test
+  void pipelineWhoseTopicsAnotherWouldTakeIsRefused() {
+    try (Replication shop = TestStack.loaded("create table t (id int primary key)")) {
+      Cli cli = new Cli(shop);
+      cli.declare("source: {ref: db}\ndestination: {ref: db}");
+      Disk.write(
+          cli.file(),
+          Disk.read(cli.file())
+              .replace("{name: " + shop.name(), "{name: other")
+              .replace(
+                  "source: {ref: db",
+                  "source: {ref: db, config: {topic.prefix: " + shop.name() + ".eu}"));
+      assertThat(cli.expect(1, "plan").out())
+          .contains(
+              shop.name() + " has topic.prefix " + shop.name() + ", so the two would share topics");
+    }
+  }
 }

@@ -174,37 +174,6 @@ class MaskIT {
   }
 
   @Test
-  void columnOfTheLastMaskStaysWithheldThroughAReset() {
-    try (Replication shop =
-        TestStack.replication(
-            "create table users (id int primary key, mail text); insert into users values (1,"
-                + " 'planted')")) {
-      shop.setSource("producer.override.compression.type=none\nmask.users.mail=redact");
-      shop.start();
-      TestStack.awaitRows(shop, "select mail from users", "(***)");
-      TestStack.awaitStored(shop);
-      shop.sourceConfig().remove("mask.users.mail");
-      shop.start();
-      TestStack.awaitReport(shop, "public.users.mail");
-      TestStack.stopSource(shop);
-      assertThatThrownBy(() -> shop.connect().resetOffsets(shop.sourceName()))
-          .hasMessageContaining("A reset would forget");
-      assertThat(new Cli(shop).exactly("reset", shop.name()).code()).isZero();
-      shop.source().execute("insert into users values (2, 'planted')");
-      TestStack.awaitRows(shop, "select id from users", "(1)", "(2)");
-      assertThat(TestStack.STACK.kafka().holding("planted", shop.name() + ".")).isEmpty();
-
-      shop.setSource("mask.users.mail=none");
-      shop.start();
-      shop.awaitEqual();
-      TestStack.awaitStored(shop);
-      TestStack.reset(shop.sourceName());
-      shop.source().execute("insert into users values (3, 'open')");
-      shop.awaitEqual();
-    }
-  }
-
-  @Test
   void maskThatDoesNotSuitItsColumnIsRefused() {
     try (Replication shop =
         TestStack.replication(

@@ -266,7 +266,8 @@ class SelectionIT {
     try (Replication replication =
         TestStack.replication(
             """
-            create table people (id int primary key, ssn text, api_token text); insert into people values (1, 'open', 'secret')
+            create table people (id int primary key, ssn text, api_token text); insert into people values (1, 'open', 'secret');
+            create table private_notes (id int primary key)
             """)) {
       replication.setSource(
           """

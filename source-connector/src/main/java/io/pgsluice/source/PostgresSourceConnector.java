@@ -9,6 +9,7 @@ import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.ddl.Installation;
 import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.emit.StoredOffsets;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.slot.Preflight;
 import java.util.HashMap;
@@ -65,14 +66,16 @@ public final class PostgresSourceConnector extends SourceConnector {
       Map<String, String> typed, Map<Map<String, ?>, Map<String, ?>> offsets) {
     SourceConfig config = new SourceConfig(typed, new Problems());
     Map<String, String> own = Outbox.sourcePartition(config.prefix());
-    if ((config.masks().any() || offsets.keySet().stream().anyMatch(Bulletin::marksMasks))
-        && !config.masks().strict()
-        && offsets.containsKey(own)
-        && offsets.get(own) == null) {
+    boolean resets =
+        offsets.entrySet().stream()
+            .anyMatch(entry -> entry.getValue() == null && !Bulletin.owns(entry.getKey()));
+    if (resets
+        && (config.masks().any() || offsets.containsKey(StoredOffsets.MARK))
+        && !config.masks().needNoMemory()) {
       throw new ConnectException(
           "A reset would forget which tables and columns were renamed, had a mask or came after the"
-              + " masks, and send them in the clear. Use pgsluice reset, which keeps that, or set"
-              + " mask.strict first");
+              + " masks, and send them in the clear. Use pgsluice reset, which keeps that, or first"
+              + " set mask.strict, with no wildcard in a rule of none");
     }
     offsets.forEach(
         (partition, offset) -> {

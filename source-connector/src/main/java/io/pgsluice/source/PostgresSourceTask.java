@@ -9,6 +9,7 @@ import io.pgsluice.metrics.Metrics;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.emit.Bulletin;
 import io.pgsluice.source.emit.Outbox;
+import io.pgsluice.source.emit.StoredOffsets;
 import io.pgsluice.source.order.ResumePoint;
 import io.pgsluice.source.run.Pipeline;
 import java.time.InstantSource;
@@ -69,10 +70,18 @@ public final class PostgresSourceTask extends SourceTask {
   }
 
   private Optional<ResumePoint> storedOffset(String prefix) {
+    StoredOffsets stored =
+        new StoredOffsets(
+            partition -> Optional.ofNullable(context.offsetStorageReader().offset(partition)));
     try {
-      return Optional.ofNullable(
-              context.offsetStorageReader().offset(Outbox.sourcePartition(prefix)))
-          .map(offsets);
+      return stored
+          .of(prefix)
+          .map(offsets)
+          .or(
+              () -> {
+                requireNonNull(bulletin).follows(stored.marked());
+                return stored.inheritedBy(prefix);
+              });
     } catch (ConnectException e) {
       throw SluiceException.retriable("Cannot read Connect's stored offsets: " + e.getMessage());
     }

@@ -7,7 +7,10 @@ import io.pgsluice.cli.connect.ConnectorStatus;
 import io.pgsluice.cli.connect.Validation;
 import io.pgsluice.cli.report.Refusal;
 import io.pgsluice.cli.report.Words;
+import io.pgsluice.config.Problems;
 import io.pgsluice.config.Spelling;
+import io.pgsluice.source.config.SourceConfig;
+import io.pgsluice.source.emit.StoredOffsets;
 import io.pgsluice.source.order.ResumePoint;
 import java.time.Duration;
 import java.util.List;
@@ -72,18 +75,30 @@ public record Deployment(ConnectClient connect, String name) {
                         + Spelling.suggestion(name, all(connect))));
   }
 
-  /** The source's stored offset, if it has one. */
+  /** What the source would start from, if anything. */
   Optional<ResumePoint> resumePoint() {
     return config(Side.SOURCE)
+        .map(deployed -> new SourceConfig(deployed, new Problems()).prefix())
         .flatMap(
-            deployed ->
-                Optional.ofNullable(
-                    connect.offsets(Side.SOURCE.connectorOf(name)).findParent("shapes")))
-        .map(
-            offset ->
-                ResumePoint.fromOffset(
-                    new ObjectMapper()
-                        .convertValue(offset, new TypeReference<Map<String, Object>>() {})));
+            prefix -> {
+              StoredOffsets stored = storedOffsets();
+              return stored
+                  .of(prefix)
+                  .map(ResumePoint::fromOffset)
+                  .or(() -> stored.inheritedBy(prefix));
+            });
+  }
+
+  StoredOffsets storedOffsets() {
+    List<Map<String, Map<String, ?>>> entries =
+        new ObjectMapper()
+            .convertValue(connect.offsets(Side.SOURCE.connectorOf(name)), new TypeReference<>() {});
+    return new StoredOffsets(
+        partition ->
+            entries.stream()
+                .filter(entry -> partition.equals(entry.get("partition")))
+                .findAny()
+                .map(entry -> entry.get("offset")));
   }
 
   /** The cluster's other pipelines. */

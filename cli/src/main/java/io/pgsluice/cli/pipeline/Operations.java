@@ -75,7 +75,12 @@ public record Operations(Deployment deployment, Databases databases) {
     // What it remembers of masks, excluded columns and filters keeps values from being sent.
     Optional<ResumePoint> stored = readableOffset();
     if (config.masks().any()
-        || stored.filter(point -> !point.restrictions().isEmpty()).isPresent()) {
+        || stored
+            .filter(
+                point ->
+                    !point.restrictions().isEmpty()
+                        || !deployment.storedOffsets().marked().isEmpty())
+            .isPresent()) {
       stored.ifPresent(
           point ->
               deployment

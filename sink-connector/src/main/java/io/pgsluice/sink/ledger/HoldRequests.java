@@ -50,7 +50,7 @@ public record HoldRequests(Session session) {
           execute format('select $1::%2$s::text::%1$s::text = $1::%1$s::text', own_type, other_type)
             into same using value;
           return same;
-        exception when data_exception or syntax_error or integrity_constraint_violation then
+        exception when data_exception or syntax_error or internal_error or integrity_constraint_violation then
           return false;
         end$$;
       """;

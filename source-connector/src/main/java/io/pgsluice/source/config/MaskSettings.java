@@ -51,6 +51,19 @@ public record MaskSettings(Settings settings) {
     return strict() || rules().stream().anyMatch(rule -> rule.value().masks());
   }
 
+  /**
+   * Whether they let through only columns that they name in full, whatever has been renamed or
+   * added.
+   */
+  public boolean needNoMemory() {
+    return strict()
+        && rules().stream()
+            .allMatch(
+                rule ->
+                    rule.value().masks()
+                        || !(rule.tables().wildcard() || rule.columns().wildcard()));
+  }
+
   public boolean strict() {
     return settings.get(STRICT);
   }

@@ -28,9 +28,6 @@ public final class Bulletin {
 
   private static final String PARTITION = "report";
 
-  /** Connect shows a connector only the partitions of a reset, so this fact has one of its own. */
-  private static final String MASKED = "masked";
-
   private static final Logger LOG = LoggerFactory.getLogger(Bulletin.class);
 
   private final String prefix;
@@ -40,6 +37,7 @@ public final class Bulletin {
   private @Nullable String sent;
   private long sentMillis;
   private String unmasked = "";
+  private List<String> formerPrefixes = List.of();
   private @Nullable Boolean masked;
   private @Nullable Boolean marked;
 
@@ -50,12 +48,12 @@ public final class Bulletin {
   }
 
   public static boolean owns(Map<String, ?> sourcePartition) {
-    return sourcePartition.containsKey(PARTITION) || marksMasks(sourcePartition);
+    return sourcePartition.containsKey(PARTITION) || sourcePartition.equals(StoredOffsets.MARK);
   }
 
-  /** Connect has such a partition while the resume point remembers masks. */
-  public static boolean marksMasks(Map<String, ?> sourcePartition) {
-    return sourcePartition.containsKey(MASKED);
+  /** Keeps these in the mark, for a source that has no resume point of its own yet. */
+  public synchronized void follows(List<String> prefixes) {
+    formerPrefixes = prefixes;
   }
 
   /** An empty message says that all is well. */
@@ -100,7 +98,13 @@ public final class Bulletin {
     }
     marked = masked;
     return Optional.of(
-        record(requireNonNullElse(sent, ""), MASKED, masked ? Map.of(MASKED, true) : null));
+        record(
+            requireNonNullElse(sent, ""),
+            StoredOffsets.MARK,
+            masked
+                ? StoredOffsets.markOf(
+                    Stream.concat(Stream.of(prefix), formerPrefixes.stream()).distinct().toList())
+                : null));
   }
 
   private Optional<SourceRecord> report() {
@@ -114,17 +118,16 @@ public final class Bulletin {
     sent = message;
     sentMillis = clock.millis();
     return Optional.of(
-        record(message, PARTITION, message.isEmpty() ? null : Map.of("message", message)));
+        record(
+            message,
+            Map.of(PARTITION, prefix),
+            message.isEmpty() ? null : Map.of("message", message)));
   }
 
-  private SourceRecord record(String text, String partition, @Nullable Map<String, ?> offset) {
+  private SourceRecord record(
+      String text, Map<String, ?> partition, @Nullable Map<String, ?> offset) {
     SchemaAndValue value = conversion.of(ControlRecords.of(new SourceReport(prefix, text)));
     return new SourceRecord(
-        Map.of(partition, prefix),
-        offset,
-        ControlRecords.topic(prefix),
-        0,
-        value.schema(),
-        value.value());
+        partition, offset, ControlRecords.topic(prefix), 0, value.schema(), value.value());
   }
 }

@@ -190,6 +190,20 @@ public record ResumePoint(
     return WITHOUT_LOG.succeeding(this);
   }
 
+  /** Starts over under another topic prefix, with only what restricts its tables. */
+  public ResumePoint moved(String from, String to) {
+    return WITHOUT_LOG
+        .reachedBy(
+            "",
+            Lsn.ZERO,
+            tables.stream()
+                .filter(table -> table.restriction() != null)
+                .map(table -> table.withTopic(to + table.topic().substring(from.length())))
+                .toList(),
+            List.of())
+        .startingOver();
+  }
+
   public String server() {
     return history.split(":", 2)[0];
   }

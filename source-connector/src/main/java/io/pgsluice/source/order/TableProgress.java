@@ -81,4 +81,9 @@ public record TableProgress(
     return new TableProgress(
         table, topic, generation, next, null, synced, restriction, paused, unannounced, stale);
   }
+
+  TableProgress withTopic(String next) {
+    return new TableProgress(
+        table, next, generation, status, read, synced, restriction, paused, unannounced, stale);
+  }
 }

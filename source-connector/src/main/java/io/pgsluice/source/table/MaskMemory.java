@@ -1,6 +1,7 @@
 package io.pgsluice.source.table;
 
 import io.pgsluice.model.TableName;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -11,6 +12,11 @@ import java.util.Map;
  * @param width how many columns it had ever had when masking began; 0 if it came later
  * @param admitted whether each of its columns has once had the rule that it needed
  * @param names by attribute number, those under which columns got their rules
+ * @param hidden the numbers of those that have had a mask, and no {@code none} in their name since
  */
 public record MaskMemory(
-    TableName setFor, int width, boolean admitted, Map<Integer, String> names) {}
+    TableName setFor,
+    int width,
+    boolean admitted,
+    Map<Integer, String> names,
+    List<Integer> hidden) {}

@@ -104,7 +104,7 @@ final class TableMasks {
                   + table.name()
                   + ".<column> for each, or mask."
                   + table.name()
-                  + ".* to none."));
+                  + ".* to none for those that never had one."));
     }
   }
 
@@ -123,7 +123,15 @@ final class TableMasks {
         known ? earlier.setFor() : table.name(),
         earlier.width(),
         earlier.admitted() || unruled.isEmpty(),
-        names);
+        names,
+        table.columns().stream()
+            .filter(
+                column ->
+                    rules.containsKey(column)
+                        ? masked(column)
+                        : earlier.hidden().contains(column.number()))
+            .map(CatalogColumn::number)
+            .toList());
   }
 
   Masking masking(List<CatalogColumn> sent) {
@@ -151,7 +159,9 @@ final class TableMasks {
         rule.needsKey() ? settings.secret() : "");
   }
 
-  /** Under any name that it or its table has had, a rule that masks wins. */
+  /**
+   * Under any name that it or its table has had, a rule that masks wins. No wildcard unmasks it.
+   */
   private void findRule(CatalogColumn column) {
     Stream.of(names.getOrDefault(column.number(), column.name()), column.name())
         .distinct()
@@ -165,6 +175,11 @@ final class TableMasks {
                     (Map.Entry<String, Settings.ForColumns<Rule>> found) ->
                         !found.getValue().value().masks())
                 .thenComparing(found -> found.getValue().columns().wildcard()))
+        .filter(
+            found ->
+                found.getValue().value().masks()
+                    || !found.getValue().columns().wildcard()
+                    || !earlier.hidden().contains(column.number()))
         .ifPresent(
             found -> {
               rules.put(column, found.getValue());

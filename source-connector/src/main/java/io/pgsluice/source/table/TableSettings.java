@@ -131,8 +131,7 @@ final class TableSettings {
   private Optional<TableMasks> masks(
       Restriction exclusions, @Nullable MaskMemory earlier, boolean later) {
     MaskSettings rules = new MaskSettings(settings);
-    boolean hadRules = earlier != null && !earlier.names().isEmpty();
-    return !(rules.any() || hadRules) || name.equals(Description.TABLE)
+    return !(rules.any() || earlier != null) || name.equals(Description.TABLE)
         ? Optional.empty()
         : Optional.of(
                 new TableMasks(
@@ -143,7 +142,11 @@ final class TableSettings {
                         .toList(),
                     earlier == null
                         ? new MaskMemory(
-                            name, later ? 0 : table.columnVersions().size(), false, Map.of())
+                            name,
+                            later ? 0 : table.columnVersions().size(),
+                            false,
+                            Map.of(),
+                            List.of())
                         : earlier,
                     findings::add))
             .filter(masks -> rules.any() || masks.withholdsAny());
