@@ -183,13 +183,15 @@ create policy same on t for update using (id > 0);
         TestStack.mirror("create table log (at int); insert into log values (1)")) {
       mirror.target().execute("create table log (at int)");
       mirror.setSource(
-          "ddl.capture=false\n"
-              + "roles.capture=false\n"
-              + "roles=\n"
-              + "keyless.tables=\n"
-              + "sync=incremental\n"
-              + "cursor=at\n"
-              + "schedule.every=1s");
+          """
+          ddl.capture=false
+          roles.capture=false
+          roles=
+          keyless.tables=
+          sync=incremental
+          cursor=at
+          schedule.every=1s\
+          """);
       mirror.start();
       TestStack.awaitReason(mirror, "log", "A mirror takes no cursor");
       assertThat(mirror.target().lines("table log")).isEmpty();

@@ -267,7 +267,7 @@ class SelectionIT {
         TestStack.replication(
             """
             create table people (id int primary key, ssn text, api_token text); insert into people values (1, 'open', 'secret');
-            create table private_notes (id int primary key)
+            create table private_notes (id int primary key, ssn text)
             """)) {
       replication.setSource(
           """
