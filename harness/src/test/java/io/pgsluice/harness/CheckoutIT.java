@@ -48,7 +48,7 @@ class CheckoutIT {
 
   @Test
   void oneClassOfTestsRuns() {
-    assertThat(shell.run(Recipe.ONE_TEST))
+    assertThat(shell.swap("mvn", "mvn --batch-mode").run(Recipe.ONE_TEST))
         .containsPattern("Failures: 0, Errors: 0.* in io.pgsluice.harness.TypesIT");
   }
 
