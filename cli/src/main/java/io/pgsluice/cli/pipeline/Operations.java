@@ -74,13 +74,7 @@ public record Operations(Deployment deployment, Databases databases) {
     deployment.move(State.STOPPED, Side.SOURCE);
     // What it remembers of masks, excluded columns and filters keeps values from being sent.
     Optional<ResumePoint> stored = readableOffset();
-    if (config.masks().any()
-        || stored
-            .filter(
-                point ->
-                    !point.restrictions().isEmpty()
-                        || !deployment.storedOffsets().marked().isEmpty())
-            .isPresent()) {
+    if (config.masks().any() || stored.filter(this::remembersAnything).isPresent()) {
       stored.ifPresent(
           point ->
               deployment
@@ -92,6 +86,10 @@ public record Operations(Deployment deployment, Databases databases) {
     } else {
       deployment.connect().resetOffsets(source);
     }
+  }
+
+  private boolean remembersAnything(ResumePoint point) {
+    return !point.restrictions().isEmpty() || !deployment.storedOffsets().marked().isEmpty();
   }
 
   /** A reset is also the remedy for an offset that is damaged. */

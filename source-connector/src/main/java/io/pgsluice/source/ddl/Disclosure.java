@@ -12,6 +12,7 @@ import io.pgsluice.config.TablePattern;
 import io.pgsluice.model.Json;
 import io.pgsluice.model.TableName;
 import io.pgsluice.source.config.CaptureSettings;
+import io.pgsluice.source.config.MaskSettings;
 import io.pgsluice.source.config.SourceConfig;
 import io.pgsluice.source.config.SyncSettings;
 import java.util.List;
@@ -55,15 +56,17 @@ record Disclosure(SourceConfig config) {
    * A new column's value in older rows. One that loses it is not sent, or its rows are read again.
    */
   private void hideFills(TableName table, ObjectNode description) {
+    MaskSettings masks = config.masks();
+    boolean anyMask = masks.any();
+    List<ColumnPattern> excluded =
+        config.settings().all(SyncSettings.COLUMNS_EXCLUDE, table).stream()
+            .flatMap(List::stream)
+            .toList();
     for (JsonNode column : description.path("layout").path("columns")) {
       String name = column.path("name").asText();
       boolean masked =
-          config.masks().any()
-              && config.masks().ruleOf(table, name).filter(rule -> !rule.value().masks()).isEmpty();
-      if (masked
-          || config.settings().all(SyncSettings.COLUMNS_EXCLUDE, table).stream()
-              .flatMap(List::stream)
-              .anyMatch(pattern -> pattern.excludes(name))) {
+          anyMask && masks.ruleOf(table, name).filter(rule -> !rule.value().masks()).isEmpty();
+      if (masked || excluded.stream().anyMatch(pattern -> pattern.excludes(name))) {
         ((ObjectNode) column).remove("fill");
       }
     }
